@@ -28,6 +28,8 @@ def pytest_configure(config):
     if not is_worker(config):
         os.environ["DECANT_RUN_FOLDER"] = tempfile.mkdtemp(prefix="decant-tests-")
         Path(os.environ["DECANT_RUN_FOLDER"], "started").mkdir()
+    config.addinivalue_line("markers", "server: uses no server but the one with this name")
+    config.addinivalue_line("markers", "also: runs on the databases with these names too")
     config.stash[RUN_FOLDER] = Path(os.environ["DECANT_RUN_FOLDER"])
     config.stash[SERVICES] = Services(config.stash[RUN_FOLDER] / "started")
 
@@ -42,12 +44,18 @@ def area_of(item):
     return item.path.parent.name
 
 
+def server_of(item):
+    """The one server that a test uses, if a mark says so."""
+    mark = item.get_closest_marker("server")
+    return mark.args[0] if mark else None
+
+
 def group_of(item):
     """Tests of one group run in one worker. Groups with a lower rank start first."""
     if "spark" in item.fixturenames:
         return 0, "spark"
     if "service" in item.fixturenames:
-        return 1, area_of(item)
+        return 1, ".".join(filter(None, [area_of(item), server_of(item)]))
     return 2, f"{area_of(item)}.{item.path.stem}"
 
 
@@ -75,13 +83,21 @@ def note_end(item):
 
 @pytest.hookimpl(wrapper=True, tryfirst=True)
 def pytest_runtest_protocol(item):
-    """An area's server tests take turns, even across workers: some of them break the server."""
+    """An area's server tests take turns, even across workers: some of them break the server.
+
+    Only tests that are marked with different servers run side by side.
+    """
     if "service" not in item.fixturenames:
         return (yield)
     services = item.config.stash[SERVICES]
     services.area = area_of(item)
-    with open(item.config.stash[RUN_FOLDER] / f"{area_of(item)}.lock", "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    folder, server = item.config.stash[RUN_FOLDER], server_of(item)
+    with (
+        open(folder / f"{services.area}.lock", "w") as area_lock,
+        open(folder / f"{services.area}.{server}.lock", "w") as server_lock,
+    ):
+        fcntl.flock(area_lock, fcntl.LOCK_SH if server else fcntl.LOCK_EX)
+        fcntl.flock(server_lock, fcntl.LOCK_EX)
         outcome = yield
     services.stop_unneeded(note_end(item))
     return outcome

@@ -1,5 +1,6 @@
 """What the end-to-end tests share. docs/testing.md describes it."""
 
+from .conda import conda_env, need_micromamba
 from .files import data_files, orc_rows, read_orc, snapshot, text_lines
 from .java import classpath, java
 from .jobs import (
@@ -23,9 +24,11 @@ __all__ = [
     "Result",
     "Running",
     "classpath",
+    "conda_env",
     "data_files",
     "java",
     "job",
+    "need_micromamba",
     "orc_reader",
     "orc_rows",
     "orc_writer",

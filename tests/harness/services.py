@@ -4,6 +4,7 @@ import os
 import shlex
 import subprocess
 
+from .conda import need_micromamba
 from .paths import ROOT
 
 # Servers in a JVM are too large to leave idle, and too slow to start twice. Each is stopped when
@@ -18,6 +19,7 @@ JVM_USERS = {
     "metastore4": {"hive", "usability"},
     "spark": {"spark"},
 }
+FROM_CONDA_FORGE = {"mysql": "MySQL 8.4", "mysql57": "MySQL 5.7"}
 
 
 def _call(action, name):
@@ -64,6 +66,8 @@ class Services:
         assert name not in self._failures, self._failures[name]
         reply = _call("status", name)
         if reply.returncode != 0:
+            if name in FROM_CONDA_FORGE:
+                need_micromamba(FROM_CONDA_FORGE[name])
             (self._started / name).touch()
             reply = _call("start", name)
         if reply.returncode != 0:

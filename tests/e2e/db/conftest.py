@@ -14,28 +14,41 @@ SYSTEMS = {
     if system.available()
 }
 # A mark of `enough` thins these out. A server that the user provides gets every test.
-STOCK = {"postgres", "mariadb", "sqlite", "odbc-postgres", "odbc-mariadb"}
+STOCK = SYSTEMS.keys() - {"oracle", "sqlserver"}
+
+
+def chosen_systems(test):
+    """The names of the systems that a test runs on, by its marks."""
+    needs = {feature for mark in test.iter_markers("needs") for feature in mark.args}
+    if only := test.get_closest_marker("only"):
+        names = set(only.args)
+    else:
+        names = {n for n, s in SYSTEMS.items() if s.files is None or test.path.name in s.files}
+        if enough := test.get_closest_marker("enough"):
+            names = names - STOCK | set(enough.args)
+            # The two share a driver, and differ in more ways than a test's author expects.
+            names |= {"mysql"} if "mariadb" in names else set()
+    names |= {name for mark in test.iter_markers("also") for name in mark.args}
+    return [name for name, system in SYSTEMS.items() if name in names and needs <= system.features]
 
 
 def pytest_generate_tests(metafunc):
     if "db" not in metafunc.fixturenames:
         return
-    marks = metafunc.definition.iter_markers
-    needs = {feature for mark in marks("needs") for feature in mark.args}
-    only = next(marks("only"), None)
-    enough = next(marks("enough"), None)
-    spared = STOCK - set(enough.args) if enough else set()
-    names = [
-        name
-        for name, system in SYSTEMS.items()
-        if needs <= system.features and (not only or name in only.args) and name not in spared
-    ]
-    metafunc.parametrize("db", names, indirect=True)
+    reaches_others = "databases" in metafunc.fixturenames
+
+    def case(name):
+        server = pytest.mark.server(SYSTEMS[name].service_name or name)
+        return pytest.param(name, marks=[] if reaches_others else [server])
+
+    metafunc.parametrize(
+        "db", [case(name) for name in chosen_systems(metafunc.definition)], indirect=True
+    )
 
 
 @pytest.fixture(scope="session")
-def databases(service, tmp_path_factory):
-    """databases("postgres") gives that system, connected."""
+def connect_system(service, tmp_path_factory):
+    """Connects each system once."""
     opened = {}
 
     def get(name):
@@ -48,10 +61,16 @@ def databases(service, tmp_path_factory):
         database.close()
 
 
+@pytest.fixture(scope="session")
+def databases(connect_system):
+    """databases("postgres") gives that system. No other test of this area runs meanwhile."""
+    return connect_system
+
+
 @pytest.fixture
-def db(request, databases, decant):
+def db(request, connect_system, decant):
     """Marks narrow it: only("postgres", ...) by name, and needs("server", ...) by feature."""
-    database = databases(request.param)
+    database = connect_system(request.param)
     yield database
     decant.close()  # a job that is still running would hold locks
     database.clean_up()

@@ -30,6 +30,8 @@ class Database:
     """
 
     name = None  # in test ids
+    service_name = None  # of the server in scripts/services, if it has one
+    files = None  # if not None, the only test files that run here without naming this system
     prefix = None  # of the plugins' names
     user = password = None
     marker = "%s"  # of a parameter
@@ -53,8 +55,9 @@ class Database:
     #   server   has connections that can be cut, row locks, and privileges
     #   decimal  {decimal}(p,s) and {number} are exact and bounded
     #   length   varchar(n) is bounded
+    #   check    CHECK constraints are enforced
     #   streams  a result is not held in memory
-    features = frozenset({"streams", "login", "server", "decimal", "length"})
+    features = frozenset({"streams", "login", "server", "decimal", "length", "check"})
     # A statement for "session", and an expression that gives 'hello' only after it.
     session_probe = None
     # A condition: {a} and {b} are equal or both NULL.
@@ -75,6 +78,13 @@ class Database:
 
     def login_without_insert(self, table):
         """With "server": the (user, password) of a login that may only read the table."""
+        raise NotImplementedError
+
+    def login_without_create(self, *tables, may_truncate=True):
+        """With "server": the (user, password) of a login that may read and write these tables.
+
+        It owns none of them, and may create no table, not even a temporary one.
+        """
         raise NotImplementedError
 
     def job_waits_for_lock(self):

@@ -123,10 +123,18 @@ class MariaDb(Database):
         return self.execute("SHOW GLOBAL STATUS LIKE 'Innodb_row_lock_current_waits'")[0][1] != "0"
 
     def login_without_insert(self, table):
+        return self._login("SELECT", [table])
+
+    def login_without_create(self, *tables, may_truncate=True):
+        # TRUNCATE takes the privilege DROP.
+        return self._login("SELECT, INSERT, UPDATE, DELETE" + ", DROP" * may_truncate, tables)
+
+    def _login(self, privileges, tables):
         user = self.new_name()
         self.execute(f"CREATE USER {user} IDENTIFIED BY 'Zq7#kp'")
         self.undo_later(f"DROP USER {user}")
-        self.execute(f"GRANT SELECT ON {table} TO {user}")
+        for table in tables:
+            self.execute(f"GRANT {privileges} ON {table} TO {user}")
         return user, "Zq7#kp"
 
 

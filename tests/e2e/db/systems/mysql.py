@@ -1,6 +1,4 @@
-"""The MySQL server that DECANT_TEST_MYSQL names."""
-
-import os
+"""MySQL 8.4 and 5.7, each with the settings that it comes with."""
 
 from e2e.db.systems.mariadb import MariaDb
 
@@ -13,13 +11,17 @@ class MySql(MariaDb):
     # Without TLS, its way of logging in would need a cryptography package.
     client_options = {"ssl": {"check_hostname": False}}
 
-    @classmethod
-    def available(cls):
-        return "DECANT_TEST_MYSQL" in os.environ
-
     def __init__(self, service, folder):
         super().__init__(service, folder)
         self.execute("SET sql_mode = 'STRICT_ALL_TABLES'")  # which allows zero dates
+        self.url = self.bare_url
 
 
-SYSTEMS = [MySql]
+class MySql57(MySql):
+    name = service_name = "mysql57"
+    files = ("test_types.py", "test_writing.py")
+    features = MySql.features - {"check"}
+    client_options = {}
+
+
+SYSTEMS = [MySql, MySql57]

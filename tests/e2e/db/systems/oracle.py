@@ -43,7 +43,7 @@ class Oracle(Database):
     }
     samples = SAMPLES
     # Cutting sessions and making users takes more than a schema of one's own.
-    features = frozenset({"streams", "login", "decimal", "length"})
+    features = frozenset({"streams", "login", "decimal", "length", "check"})
     session_probe = (
         "CALL dbms_application_info.set_client_info('hello')",
         "sys_context('userenv', 'client_info')",

@@ -61,7 +61,7 @@ SAMPLES = (
 
 
 class Postgres(Database):
-    name = "postgres"
+    name = service_name = "postgres"
     prefix = "postgresql"
     types = Database.types | {"caseless": "text COLLATE caseless", "binary": "bytea"}
     samples = SAMPLES
@@ -120,9 +120,19 @@ class Postgres(Database):
         return bool(self.job_sessions("pid", "wait_event_type = 'Lock'"))
 
     def login_without_insert(self, table):
+        return self._login("SELECT", [table])
+
+    def login_without_create(self, *tables, may_truncate=True):
+        self.execute("REVOKE CREATE ON SCHEMA public FROM PUBLIC")
+        self.execute(f"REVOKE TEMPORARY ON DATABASE {self.database} FROM PUBLIC")
+        self.undo_later(f"GRANT TEMPORARY ON DATABASE {self.database} TO PUBLIC")
+        return self._login("SELECT, INSERT, UPDATE, DELETE" + ", TRUNCATE" * may_truncate, tables)
+
+    def _login(self, privileges, tables):
         user = self.new_name()
-        self.execute(f"CREATE USER {user} PASSWORD 'Zq7#kp'; GRANT SELECT ON {table} TO {user}")
+        self.execute(f"CREATE USER {user} PASSWORD 'Zq7#kp'")
         self.undo_later(f"DROP OWNED BY {user}; DROP USER {user}")
+        self.execute(f"GRANT {privileges} ON {', '.join(tables)} TO {user}")
         return user, "Zq7#kp"
 
 

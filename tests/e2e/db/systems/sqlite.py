@@ -33,7 +33,7 @@ class Sqlite(Database):
     marker = "?"
     types = Database.types | {"caseless": "text COLLATE NOCASE", "binary": "blob"}
     samples = SAMPLES
-    features = frozenset({"streams"})
+    features = frozenset({"streams", "check"})
     session_probe = ("CREATE TEMP TABLE word AS SELECT 'hello' AS w", "(SELECT w FROM word)")
     same = "({a} IS {b} AND typeof({a}) = typeof({b}))"
 

@@ -53,7 +53,7 @@ class SqlServer(Database):
     }
     samples = SAMPLES
     # Cutting sessions and making logins takes more than a database of one's own.
-    features = frozenset({"streams", "login", "decimal", "length"})
+    features = frozenset({"streams", "login", "decimal", "length", "check"})
     session_probe = (
         "EXEC sp_set_session_context 'word', 'hello'",
         "CAST(SESSION_CONTEXT(N'word') AS varchar(9))",
