@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "app/site.h"
+#include "app/home.h"
 #include "fs/path.h"
 
 static bool exists(const char *path)

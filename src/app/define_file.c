@@ -1,7 +1,8 @@
 #include "app/define_file.h"
 
-#include "app/load.h"
+#include "app/text_file.h"
 #include "base/utf8.h"
+#include "engine/job.h"
 
 #define BLANKS " \t"
 #define NAME_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "app/registry.h"
-#include "engine/job.h"
+#include "engine/copy.h"
 
 #define OR_VARIABLE_OR_EMPTY "|\\$|^$"
 
@@ -159,6 +159,7 @@ static dc_status define_plugin(const dc_plugin *plugin, json_object *root, dc_er
     DC_TRY(dc_json_set_text(definition, "description", plugin->summary, err));
     for (const dc_option *const *table = plugin->options; *table; table++)
         DC_TRY(describe_table(*table, definition, err));
+    if (strstr(plugin->name, "writer")) DC_TRY(describe_table(dc_writer_options, definition, err));
     return describe_table(dc_cast_options, definition, err);
 }
 

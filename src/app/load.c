@@ -1,42 +1,17 @@
 #include "app/load.h"
 
-#include <errno.h>
-#include <stdio.h>
 #include <strings.h>
 
 #include "app/define_file.h"
 #include "app/packed_job.h"
 #include "app/plugin_folders.h"
+#include "app/text_file.h"
 #include "base/system.h"
 #include "engine/secrets.h"
 
 enum {
     MAX_HELPER_THREADS = 8
 };
-
-static dc_status read_to_end(FILE *file, const char *what, size_t max_bytes, dc_buf *text,
-                             dc_error *err)
-{
-    while (!feof(file)) {
-        DC_TRY(dc_buf_reserve(text, BUFSIZ, err));
-        text->size += fread(text->data + text->size, 1, BUFSIZ, file);
-        if (ferror(file)) return dc_fail_errno(err, errno, "could not read %s", what);
-        if (text->size > max_bytes)
-            return dc_fail(err, DC_ERR_LIMIT, "%s is larger than %zu MiB", what, max_bytes >> 20);
-    }
-    return DC_OK;
-}
-
-dc_status dc_load_text(const char *path, const char *what, size_t max_bytes, dc_buf *text,
-                       dc_error *err)
-{
-    if (strcmp(path, "-") == 0) return read_to_end(stdin, what, max_bytes, text, err);
-    FILE *file = fopen(path, "rbe");
-    if (!file) return dc_fail_errno(err, errno, "could not open %s", what);
-    dc_code st = read_to_end(file, what, max_bytes, text, err);
-    (void)fclose(file);
-    return st;
-}
 
 /* The caller's definitions come last, and so they win. A masked value is of no use. */
 static dc_status list_definitions(const dc_job_source *source, dc_arena *arena, dc_strings *out,
@@ -67,7 +42,7 @@ static bool names_yaml(const char *path)
     return suffix && (strcasecmp(suffix, ".yaml") == 0 || strcasecmp(suffix, ".yml") == 0);
 }
 
-static dc_status settle_job(const dc_job_source *source, dc_job *job, dc_error *err)
+static dc_status apply_site(const dc_job_source *source, dc_job *job, dc_error *err)
 {
     if (source->site) DC_TRY(dc_site_file_apply(source->site, job->root, err));
     return dc_secrets_fetch(job->root, err);
@@ -85,21 +60,23 @@ static dc_status complete_job(const dc_job_source *source, dc_slice text, dc_job
     if (st == DC_OK)
         st = dc_job_parse(text, source->yaml || names_yaml(source->path), definitions, job, err);
     dc_arena_release(&arena);
-    return st == DC_OK ? settle_job(source, job, err) : st;
+    return st == DC_OK ? apply_site(source, job, err) : st;
 }
 
 static dc_status read_job(const dc_job_source *source, dc_loaded_job *out, dc_error *err)
 {
     if (source->root) {
-        out->job =
-            (dc_job){.root = json_object_get(source->root), .variables = json_object_new_object()};
-        DC_TRY(out->job.variables ? settle_job(source, &out->job, err) : dc_fail_memory(err));
+        out->job = (dc_job){.root = json_object_get(source->root),
+                            .variables = json_object_new_object(),
+                            .like_datax = source->like_datax};
+        DC_TRY(out->job.variables ? apply_site(source, &out->job, err) : dc_fail_memory(err));
         return dc_job_check(&out->ctx, &out->job, err);
     }
     if (!source->path) {
         json_object *definition = dc_json_member(source->earlier, "definition");
         if (!definition) return dc_fail(err, DC_ERR_CONFIG, "the receipt holds no job");
-        return dc_job_take(&out->ctx, json_object_get(definition), &out->job, err);
+        return dc_job_take(&out->ctx, json_object_get(definition), source->like_datax, &out->job,
+                           err);
     }
     dc_buf text = {0};
     dc_code st = dc_load_text(source->path, "the job", DC_JOB_MAX_BYTES, &text, err);
@@ -109,6 +86,7 @@ static dc_status read_job(const dc_job_source *source, dc_loaded_job *out, dc_er
                  : complete_job(source, dc_buf_slice(&text), &out->job, err);
     dc_buf_release(&text);
     DC_TRY(st);
+    out->job.like_datax = source->like_datax;
     return dc_job_check(&out->ctx, &out->job, err);
 }
 
@@ -117,6 +95,7 @@ static dc_status read_and_configure(const dc_job_source *source, dc_loaded_job *
     DC_TRY(read_job(source, out, err));
     out->job.tasks_wanted =
         DC_MAX(source->tasks_wanted, source->tasks_per_channel * out->job.channels);
+    out->job.durable = source->durable;
     out->job.detached = source->detached;
     out->job.unsplit_text = source->unsplit_text;
 

@@ -12,10 +12,12 @@ typedef struct dc_job_source {
     dc_strings definitions;   /* "name=value" */
     dc_strings define_files;  /* of more definitions, which those override */
     const dc_site_file *site; /* or NULL */
-    size_t cores;             /* 0: all that the process may run on */
+    bool like_datax;
+    size_t cores; /* 0: all that the process may run on */
     /* How the job is cut, for a run whose tasks outlast the process that plans it. */
     size_t tasks_wanted;      /* or 0 */
     size_t tasks_per_channel; /* or 0 */
+    bool durable;
     bool detached;
     bool unsplit_text;
     /* A receipt's "job", or NULL. Its variables are the defaults, and with no path it is the job.
@@ -29,10 +31,6 @@ typedef struct dc_loaded_job {
     dc_job job;
     dc_copy copy;
 } dc_loaded_job;
-
-/* A whole file, or standard input for "-". `what` names it in errors. */
-dc_status dc_load_text(const char *path, const char *what, size_t max_bytes, dc_buf *text,
-                       dc_error *err);
 
 /* Reaches no file or server that the job names. Release `out` whether or not this fails. */
 dc_status dc_load_job(const dc_context *ctx, const dc_job_source *source, dc_loaded_job *out,

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "app/home.h"
 #include "app/registry.h"
-#include "app/site.h"
 #include "plugins/outside/outside.h"
 
 #define SUFFIX ".so"

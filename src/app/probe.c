@@ -43,17 +43,22 @@ dc_status dc_probe_sources(const dc_copy *copy, dc_probe *probe, dc_error *err)
     if (!splits) return dc_fail_memory(err);
     dc_code st = copy->reader->plan(copy->source.self, splits, err);
     if (st == DC_OK) st = visit_splits(copy, probe, splits, err);
-    if (copy->reader->finish) copy->reader->finish(copy->source.self);
+    dc_copy_release_snapshot(copy);
     json_object_put(splits);
     return st;
 }
 
+static bool is_database(const dc_plugin *plugin)
+{
+    return plugin->family && strcmp(plugin->family, DC_DB_FAMILY) == 0;
+}
+
 const dc_db_reader *dc_probe_db_reader(const dc_copy *copy)
 {
-    return copy->reader->plugin.configure == dc_db_reader_configure ? copy->source.self : NULL;
+    return is_database(&copy->reader->plugin) ? copy->source.self : NULL;
 }
 
 const dc_db_writer *dc_probe_db_writer(const dc_copy *copy)
 {
-    return copy->writer->plugin.configure == dc_db_writer_configure ? copy->sink.self : NULL;
+    return is_database(&copy->writer->plugin) ? copy->sink.self : NULL;
 }

@@ -6,7 +6,7 @@
 #include "app/plugin_folders.h"
 #include "app/registry.h"
 #include "app/site.h"
-#include "engine/job.h"
+#include "engine/copy.h"
 #include "fs/fs.h"
 #include "plugins/file/formats.h"
 
@@ -158,6 +158,9 @@ static const section casts = {"Casts",
                               "a column. The nearest wins.",
                               (const dc_option *const[]){dc_cast_options, NULL}};
 
+static const section writers = {"Every writer", "These may stand in any writer's `parameter`.",
+                                (const dc_option *const[]){dc_writer_options, NULL}};
+
 static const section clusters = {"Clusters", "The plugins that reach HDFS or Hive take these.",
                                  (const dc_option *const[]){dc_fs_cluster_options, NULL}};
 
@@ -191,6 +194,7 @@ dc_status dc_reference_plugin(const char *name, dc_buf *out, dc_error *err)
     if (st == DC_OK)
         st = print_section(&(section){plugin->name, plugin->summary, plugin->options, true}, out,
                            err);
+    if (st == DC_OK && strstr(plugin->name, "writer")) st = print_section(&writers, out, err);
     if (st == DC_OK) st = print_section(&casts, out, err);
     dc_arena_release(&arena);
     return st;
@@ -224,6 +228,7 @@ dc_status dc_reference_all(dc_buf *out, dc_error *err)
         &(section){"Settings", "The keys of `job.setting`.",
                    (const dc_option *const[]){dc_job_setting_options, NULL}},
         &casts,
+        &writers,
         &clusters,
         &(section){"The site file",
                    "The keys of `conf/decant.json`, or of the file that `DECANT_CONFIG` names.",

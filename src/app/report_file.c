@@ -6,7 +6,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "app/load.h"
+#include "app/text_file.h"
 #include "base/system.h"
 #include "fs/path.h"
 

@@ -8,7 +8,7 @@
 #include "app/resume_file.h"
 #include "app/steps.h"
 #include "base/system.h"
-#include "engine/kept.h"
+#include "engine/durable.h"
 #include "engine/receipt.h"
 
 enum {
@@ -20,29 +20,31 @@ static bool resumes(const dc_run_request *request)
     return request->step == DC_STEP_RESUME || request->step == DC_STEP_RESTART;
 }
 
-/* A kept task's rows are already in a table, where preSql or postSql can delete them. */
-static bool endangers_kept_tasks(const dc_copy *copy, dc_run_step step)
+/* A finished task's rows may already be in a table, where preSql or postSql can delete them. */
+static bool endangers_finished_tasks(const dc_copy *copy, dc_run_step step)
 {
     bool begins = step == DC_STEP_WHOLE || step == DC_STEP_PLAN || step == DC_STEP_PLAN_AND_HOLD;
-    return begins && copy->target.runs_statements && !copy->job->dry_run;
+    return begins && copy->target.runs_sql && !copy->job->dry_run;
 }
 
 static dc_status run_step(dc_run *run, const dc_run_request *request, dc_resume_file *resume,
                           dc_error *err)
 {
-    if (endangers_kept_tasks(run->copy, request->step))
+    if (endangers_finished_tasks(run->copy, request->step))
         DC_TRY(dc_resume_file_forget(run->copy->ctx, run->copy->target.name, err));
     switch (request->step) {
     case DC_STEP_WHOLE: return dc_run_whole(run, err);
     case DC_STEP_RESUME:
     case DC_STEP_RESTART:
-        DC_TRY(dc_kept_check_target(run->copy, err));
+        DC_TRY(dc_durable_check_target(run->copy, err));
         if (run->copy->job->dry_run) return dc_run_whole(run, err);
         DC_TRY(dc_resume_file_open(run->copy->target.name, resume, err));
-        return dc_kept_resume(run, resume->file, request->step == DC_STEP_RESTART, err);
+        return dc_durable_resume(run, resume->file, request->step == DC_STEP_RESTART, err);
     case DC_STEP_PLAN: return dc_step_plan(run, false, err);
     case DC_STEP_PLAN_AND_HOLD: return dc_step_plan(run, true, err);
-    default: return dc_step_follow_plan(run, request, err);
+    case DC_STEP_TASK: return dc_step_task(run, request->plan_path, request->task, err);
+    case DC_STEP_COMMIT: return dc_step_commit(run, request->plan_path, request->result_paths, err);
+    default: return dc_step_abort(run, request->plan_path, err);
     }
 }
 
@@ -50,31 +52,30 @@ static dc_status load_and_run(const dc_context *ctx, const dc_run_request *reque
                               dc_resume_file *resume, dc_run_outcome *outcome, dc_error *err)
 {
     dc_job_source source = request->source;
+    source.durable = request->step != DC_STEP_WHOLE;
     source.detached = resumes(request) || request->step == DC_STEP_PLAN;
     source.tasks_per_channel = resumes(request) ? RESUMABLE_TASKS_PER_CHANNEL : 0;
 
-    dc_run_options options = {.like_datax = request->like_datax, .observer = request->observer};
-    dc_loaded_job loaded;
-    dc_code st = dc_load_job(ctx, &source, &loaded, err);
-    loaded.job.hashed = request->receipt_path || request->step != DC_STEP_WHOLE;
-    if (st == DC_OK) st = dc_receipt_describe(outcome->receipt, &loaded.copy, err);
+    dc_run_options options = {.key = request->key, .observer = request->observer};
+    dc_loaded_job *loaded = &outcome->loaded;
+    dc_code st = dc_load_job(ctx, &source, loaded, err);
+    loaded->job.hashed = request->receipt_path || request->step != DC_STEP_WHOLE;
+    if (st == DC_OK) st = dc_receipt_describe(outcome->receipt, &loaded->copy, err);
     if (st == DC_OK && request->show_job)
         request->show_job(request->observer.user,
                           dc_json_member(dc_json_member(outcome->receipt, "job"), "definition"));
     if (st == DC_OK && request->pack_path)
-        st = dc_packed_job_write(&loaded.ctx, &loaded.job, request->pack_path, err);
+        st = dc_packed_job_write(&loaded->ctx, &loaded->job, request->pack_path, err);
     if (st == DC_OK && request->rejects_path)
         st = dc_private_file_open(request->rejects_path, "rejects file", "source", &options.rejects,
                                   err);
-    if (st == DC_OK) st = dc_copy_connect(&loaded.copy, err);
+    if (st == DC_OK) st = dc_copy_connect(&loaded->copy, err);
     if (st == DC_OK) {
-        outcome->printed_rows = loaded.copy.target.prints;
-        dc_run run = dc_run_start(&loaded.copy, &options, outcome->receipt);
-        st = run_step(&run, request, resume, err);
-        dc_run_release(&run);
+        outcome->printed_rows = loaded->copy.target.prints;
+        dc_run_init(&outcome->run, &loaded->copy, &options, outcome->receipt);
+        st = run_step(&outcome->run, request, resume, err);
     }
     if (options.rejects) (void)fclose(options.rejects); /* the run has flushed and synced it */
-    dc_loaded_job_release(&loaded);
     return st;
 }
 
@@ -96,7 +97,6 @@ static dc_status run_and_report(const dc_context *ctx, const dc_run_request *req
     if (file && closed == DC_OK)
         closed = dc_receipt_file_write(file, request->receipt_path, outcome->receipt, &late);
     if (file) (void)fclose(file);
-    /* Last of all: a process that is killed before this is resumed, and copies nothing twice. */
     if (dc_resume_file_close(&resume, st == DC_OK && closed == DC_OK, &late) != DC_OK)
         closed = late.code;
 
@@ -106,7 +106,7 @@ static dc_status run_and_report(const dc_context *ctx, const dc_run_request *req
         return st;
     }
     *err = late;
-    return dc_error_hint(err, "The copy itself is complete: do not run it again.");
+    return dc_error_hint(err, "The rows are committed. Running the job again adds none.");
 }
 
 /* Fills in the reports that the site wants and the caller did not ask for. */
@@ -148,5 +148,15 @@ dc_status dc_run_job(const dc_context *ctx, const dc_run_request *request, dc_ru
             dc_info(ctx, "the dirty rows are in \"%s\"", full.rejects_path);
     }
     dc_arena_release(&arena);
+    outcome->succeeded = st == DC_OK;
     return st;
+}
+
+void dc_run_outcome_release(dc_run_outcome *outcome)
+{
+    (void)fflush(NULL);
+    if (outcome->succeeded) dc_run_acknowledge(&outcome->run);
+    dc_loaded_job_release(&outcome->loaded);
+    dc_run_release(&outcome->run);
+    json_object_put(outcome->receipt);
 }

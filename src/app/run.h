@@ -3,7 +3,7 @@
 #define DC_APP_RUN_H
 
 #include "app/load.h"
-#include "engine/workers.h"
+#include "engine/run.h"
 
 typedef enum dc_run_step {
     DC_STEP_WHOLE,
@@ -21,7 +21,7 @@ typedef struct dc_run_request {
     dc_job_source source;
     const char *receipt_path; /* or NULL */
     const char *rejects_path; /* or NULL */
-    bool like_datax;
+    const char *key;          /* --run-key, or NULL */
     dc_observer observer;
     void (*show_job)(void *observer_user, json_object *masked); /* optional */
 
@@ -32,13 +32,20 @@ typedef struct dc_run_request {
     dc_strings result_paths;
 } dc_run_request;
 
+/* It must stay in place. */
 typedef struct dc_run_outcome {
-    json_object *receipt; /* the caller puts it; NULL only if memory ran out */
+    json_object *receipt; /* NULL only if memory ran out */
     bool printed_rows;    /* standard output holds the job's rows */
+    bool succeeded;
+    dc_loaded_job loaded;
+    dc_run run;
 } dc_run_outcome;
 
 /* Fills `outcome` whether or not the job fails. */
 dc_status dc_run_job(const dc_context *ctx, const dc_run_request *request, dc_run_outcome *outcome,
                      dc_error *err);
+/* Call it once the outcome has been printed, and then exit. Until then, a process that is killed
+ * leaves the commit record by which its retry copies nothing. */
+void dc_run_outcome_release(dc_run_outcome *outcome);
 
 #endif

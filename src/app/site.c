@@ -1,11 +1,12 @@
 #include "app/site.h"
 
-#include <limits.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "app/load.h"
+#include "app/home.h"
 #include "app/plugin_folders.h"
+#include "app/text_file.h"
+#include "engine/job.h"
 #include "fs/path.h"
 
 #define FIELD(name) .offset = offsetof(dc_site_file, name)
@@ -27,13 +28,6 @@ const dc_option dc_site_file_options[] = {
      .help = "Keeps the values of rows out of every log and error. Rejects still hold them."},
     {0},
 };
-
-const char *dc_home_folder(dc_arena *arena)
-{
-    char program[PATH_MAX];
-    if (!realpath("/proc/self/exe", program)) return NULL;
-    return dc_path_parent(arena, dc_path_parent(arena, program));
-}
 
 /* A misspelt name would otherwise leave its defaults unused in silence. */
 static void warn_of_unknown_plugins(dc_site_file *site, dc_log *log)

@@ -16,9 +16,6 @@ typedef struct dc_site_file {
 
 extern const dc_option dc_site_file_options[];
 
-/* The folder above the program's own, which holds conf/. NULL if it cannot be found. */
-const char *dc_home_folder(dc_arena *arena);
-
 /* Reads DECANT_CONFIG, or conf/decant.json if it exists. Release it whether or not this fails. */
 dc_status dc_site_file_load(dc_log *log, dc_site_file *site, dc_error *err);
 void dc_site_file_release(dc_site_file *site);

@@ -4,7 +4,7 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include "engine/kept.h"
+#include "engine/durable.h"
 #include "engine/plan_file.h"
 
 enum {
@@ -22,8 +22,8 @@ static void wait_for_end_of_input(const dc_context *ctx)
 
 dc_status dc_step_plan(dc_run *run, bool hold, dc_error *err)
 {
-    DC_TRY(dc_kept_plan(run, stdout, err));
-    if (!hold || run->finished) return DC_OK;
+    DC_TRY(dc_durable_plan(run, stdout, err));
+    if (!hold || run->state == DC_STATE_COMMITTED) return DC_OK;
     /* The end of our output tells the caller that the plan is whole. */
     if (!freopen("/dev/null", "w", stdout))
         return dc_fail_errno(err, errno, "could not close standard output");
@@ -42,13 +42,13 @@ static void close_input(FILE *file)
     if (file != stdin) (void)fclose(file);
 }
 
-static dc_status read_plan(dc_run *run, const dc_run_request *request, dc_error *err)
+static dc_status read_plan(dc_run *run, const char *path, size_t only_task, dc_error *err)
 {
     FILE *file;
-    DC_TRY(open_input(request->plan_path, &file, err));
-    dc_code st = dc_kept_load(run, file, request->task, err);
+    DC_TRY(open_input(path, &file, err));
+    dc_code st = dc_durable_load(run, file, only_task, err);
     close_input(file);
-    return st == DC_OK ? DC_OK : dc_error_context(err, "plan \"%s\"", request->plan_path);
+    return st == DC_OK ? DC_OK : dc_error_context(err, "plan \"%s\"", path);
 }
 
 static dc_status read_results(dc_run *run, const char *path, dc_error *err)
@@ -62,12 +62,23 @@ static dc_status read_results(dc_run *run, const char *path, dc_error *err)
     return st == DC_OK ? DC_OK : dc_error_context(err, "results \"%s\"", path);
 }
 
-dc_status dc_step_follow_plan(dc_run *run, const dc_run_request *request, dc_error *err)
+dc_status dc_step_task(dc_run *run, const char *plan_path, size_t task, dc_error *err)
 {
-    DC_TRY(read_plan(run, request, err));
-    if (request->step == DC_STEP_TASK) return dc_kept_task(run, request->task, stdout, err);
-    if (request->step == DC_STEP_ABORT) return dc_kept_discard(run, err);
-    for (size_t i = 0; i < request->result_paths.count; i++)
-        DC_TRY(read_results(run, request->result_paths.items[i], err));
-    return dc_kept_commit(run, err);
+    DC_TRY(read_plan(run, plan_path, task, err));
+    return dc_durable_task(run, task, stdout, err);
+}
+
+/* All tasks are read, since telling a retry may mean reading the source. */
+dc_status dc_step_commit(dc_run *run, const char *plan_path, dc_strings result_paths, dc_error *err)
+{
+    DC_TRY(read_plan(run, plan_path, DC_ALL_TASKS, err));
+    for (size_t i = 0; i < result_paths.count; i++)
+        DC_TRY(read_results(run, result_paths.items[i], err));
+    return dc_durable_commit(run, err);
+}
+
+dc_status dc_step_abort(dc_run *run, const char *plan_path, dc_error *err)
+{
+    DC_TRY(read_plan(run, plan_path, 0, err));
+    return dc_run_discard(run, err);
 }

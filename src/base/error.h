@@ -23,7 +23,10 @@ typedef enum dc_code {
     DC_ERR_NOT_FOUND,
     DC_ERR_EXISTS,
     DC_ERR_DENIED,
-    DC_ERR_TRANSIENT, /* the same task may succeed if it runs again */
+    /* Three failures that may pass. They differ in what the other side may have stored. */
+    DC_ERR_TRANSIENT,    /* nothing was stored, so the same request may be sent again */
+    DC_ERR_IN_DOUBT,     /* the request may have taken effect: look before sending it again */
+    DC_ERR_DISCONNECTED, /* the connection is lost, with what it had not committed, or refused */
     DC_ERR_CANCELLED,
     DC_ERR_USAGE, /* the command line is wrong */
 } dc_code;
@@ -60,6 +63,12 @@ void dc_error_set_errno(dc_error *err, int number, const char *format, ...) DC_P
 static inline dc_code dc_failure(dc_code code)
 {
     return code == DC_OK ? DC_ERR_IO : code;
+}
+
+/* Whether work that is harmless to repeat may succeed on a new connection. */
+static inline bool dc_failure_may_pass(dc_code code)
+{
+    return code == DC_ERR_TRANSIENT || code == DC_ERR_IN_DOUBT || code == DC_ERR_DISCONNECTED;
 }
 
 void dc_error_add_context(dc_error *err, const char *format, ...) DC_PRINTF(2);

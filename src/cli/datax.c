@@ -105,7 +105,6 @@ void dc_datax_start(dc_datax_run *run, dc_run_request *request)
 {
     run->started_unix_ms = dc_unix_time_ms();
     run->started_ms = run->reported_ms = dc_clock_ms();
-    request->like_datax = true;
     request->observer = (dc_observer){report, run};
     request->show_job = echo_job;
     dc_info(run->ctx, "decant " DC_VERSION ", in place of DataX");

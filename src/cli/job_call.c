@@ -21,8 +21,17 @@ dc_job_source dc_call_job(const dc_call *call, const char *path)
     dc_job_source source = {
         .path = path, .definitions = dc_call_values(call, "define"), .site = call->site};
     source.define_files = dc_call_values(call, "define-file");
+    source.like_datax = dc_call_value(call, "datax") != NULL;
     export_hadoop_properties(source.definitions);
     return source;
+}
+
+/* A blank key is a scheduler's variable that was not set, and every night would share it. */
+dc_status dc_call_run_key(const dc_call *call, const char **out, dc_error *err)
+{
+    *out = dc_call_value(call, "run-key");
+    if (!*out || (*out)[strspn(*out, " \t")] != '\0') return DC_OK;
+    return dc_fail(err, DC_ERR_USAGE, "--run-key is blank");
 }
 
 /* A shell makes it hard to type a tab, so a delimiter may be spelt as in a job. */

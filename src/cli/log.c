@@ -2,8 +2,6 @@
 
 #include <stdarg.h>
 
-#include "cli/datax.h"
-
 void dc_cli_log_printf(const dc_cli_log *log, const char *format, ...)
 {
     FILE *files[] = {log->like_datax ? stdout : stderr, log->copy};
@@ -20,8 +18,8 @@ void dc_cli_log_print(void *user, dc_log_level level, const char *message)
 {
     static const char *const prefixes[] = {"debug: ", "", "warning: ", "error: "};
     const dc_cli_log *log = user;
-    if (log->like_datax) {
-        dc_datax_print_line(log, level, message);
+    if (log->print_line) {
+        log->print_line(log, level, message);
         return;
     }
     flockfile(stderr);

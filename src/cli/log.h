@@ -13,6 +13,8 @@ typedef struct dc_cli_log {
     bool like_datax; /* on standard output, in DataX's layout */
     bool terminal;   /* a progress bar may be on the cursor's line */
     FILE *copy;      /* or NULL */
+    /* Lays a line out in another way than ours, or NULL. */
+    void (*print_line)(const struct dc_cli_log *log, dc_log_level level, const char *message);
 } dc_cli_log;
 
 /* A dc_log_printer, whose user is a dc_cli_log. */

@@ -8,6 +8,7 @@
 #include "app/bundle.h"
 #include "base/system.h"
 #include "cli/commands.h"
+#include "cli/datax.h"
 #include "cli/help.h"
 #include "cli/progress.h"
 
@@ -81,6 +82,7 @@ static int run_call(dc_call call, dc_log_level level)
     dc_context ctx = {.cancelled = &stop_requested};
     dc_cli_log log = {.like_datax =
                           call.command == &dc_run_command && dc_call_value(&call, "datax")};
+    if (log.like_datax) log.print_line = dc_datax_print_line;
     log.terminal = !log.like_datax && level <= DC_LOG_INFO && dc_progress_has_terminal();
     if (dc_log_new(level, dc_cli_log_print, &log, &ctx.log, &err) != DC_OK) {
         dc_cli_log_print(&log, DC_LOG_ERROR, err.message);

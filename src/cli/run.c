@@ -19,6 +19,7 @@ static dc_status run(const dc_context *ctx, const dc_call *call, dc_error *err)
         .receipt_path = dc_call_value(call, "receipt"),
         .rejects_path = dc_call_value(call, "rejects"),
     };
+    DC_TRY(dc_call_run_key(call, &request.key, err));
     request.source.yaml = dc_call_value(call, "yaml") != NULL;
     dc_datax_run datax = {ctx, call->log, dc_call_value(call, "job-id")};
     dc_progress_view view = {ctx, call->log->terminal};
@@ -34,7 +35,7 @@ static dc_status run(const dc_context *ctx, const dc_call *call, dc_error *err)
     else if (st == DC_OK)
         dc_summary_print(outcome.receipt, outcome.printed_rows ? stderr : stdout);
     if (call->log->like_datax) dc_datax_end(&datax, st == DC_OK, outcome.receipt);
-    json_object_put(outcome.receipt);
+    dc_run_outcome_release(&outcome);
     return st;
 }
 
@@ -45,8 +46,8 @@ static const dc_flag flags[] = {
     {"resume", 0, NULL, "Keep finished tasks if the job fails, and skip those that were kept"},
     {"restart", 0, NULL, "Like --resume, but first give up what was kept"},
     {"yaml", 0, NULL, "The job is YAML, though its name does not end in .yaml or .yml"},
-    {"datax", 0, NULL, "Print DataX's log, and skip dirty rows as it does with no errorLimit"},
-    {"job-id", 0, "ID", "The job's number in that log"},
+    DC_RUN_KEY_FLAG,
+    {"job-id", 0, "ID", "The job's number in DataX's log"},
     {0},
 };
 

@@ -9,7 +9,7 @@ static dc_status run_step(const dc_context *ctx, const dc_run_request *request, 
     dc_run_outcome outcome;
     dc_code st = dc_run_job(ctx, request, &outcome, err);
     if (st == DC_OK && request->step == DC_STEP_COMMIT) dc_summary_print(outcome.receipt, stdout);
-    json_object_put(outcome.receipt);
+    dc_run_outcome_release(&outcome);
     return st;
 }
 
@@ -20,6 +20,7 @@ static dc_status plan(const dc_context *ctx, const dc_call *call, dc_error *err)
         .source = dc_call_job(call, call->operands.items[0]),
         .pack_path = dc_call_value(call, "pack"),
     };
+    DC_TRY(dc_call_run_key(call, &request.key, err));
     const char *tasks = dc_call_value(call, "tasks");
     if (tasks) DC_TRY(dc_call_number(tasks, "--tasks", &request.source.tasks_wanted, err));
     return run_step(ctx, &request, err);
@@ -28,6 +29,7 @@ static dc_status plan(const dc_context *ctx, const dc_call *call, dc_error *err)
 static const dc_flag plan_flags[] = {
     DC_JOB_FLAGS,
     {"tasks", 0, "COUNT", "Aim for this many tasks, and not one per channel"},
+    DC_RUN_KEY_FLAG,
     {"hold", 0, NULL, "Keep the source database's snapshot until standard input ends"},
     {"pack", 0, "FILE", "Write a JOB for task and commit, with variables and passwords in it"},
     {0},
@@ -50,7 +52,6 @@ static dc_status task(const dc_context *ctx, const dc_call *call, dc_error *err)
         .step = DC_STEP_TASK,
         .source = dc_call_job(call, call->operands.items[0]),
         .plan_path = call->operands.items[1],
-        .like_datax = dc_call_value(call, "datax") != NULL,
     };
     DC_TRY(dc_call_number(call->operands.items[2], "TASK", &request.task, err));
     const char *cores = dc_call_value(call, "cores");
@@ -61,7 +62,6 @@ static dc_status task(const dc_context *ctx, const dc_call *call, dc_error *err)
 static const dc_flag task_flags[] = {
     DC_JOB_FLAGS,
     {"cores", 0, "COUNT", "Work on this many cores, and not on all that the host has"},
-    {"datax", 0, NULL, "Skip dirty rows as DataX does when the job has no errorLimit"},
     {0},
 };
 

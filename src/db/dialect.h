@@ -4,7 +4,7 @@
 #define DC_DB_DIALECT_H
 
 #include "base/option.h"
-#include "db/db.h"
+#include "db/loading.h"
 
 /* The rows that a reader is to split. */
 typedef struct dc_db_scan {
@@ -24,8 +24,6 @@ struct dc_db_dialect {
     const char *name; /* for messages: "PostgreSQL" */
     const dc_db_driver *driver;
     char name_quotes[2];    /* opening and closing; a closing one inside a name is doubled */
-    bool ddl_commits;       /* TRUNCATE and the like end a transaction */
-    bool bare_statements;   /* statements need no semicolon between them */
     bool upsert_finds_keys; /* an upsert matches on every unique key, and needs none named */
     bool loose_types;       /* a column may hold values of any type, which sort as they like */
     bool large_inserts;     /* inserts are much faster in batches far larger than DataX's */
@@ -55,8 +53,7 @@ struct dc_db_dialect {
     const char *stored_bytes;
     /* Optional, where a reader can wait for a writer. Bounds that wait, unless it has a bound. */
     const char *limit_lock_waits;
-    /* Statements on one savepoint, for atomic loads. The last is optional. */
-    const char *savepoint, *rollback_to_savepoint, *release_savepoint;
+    const dc_db_loading *loading;
 
     /* Optional. A query for keys that are not NULL, in ascending order, spread evenly over the
      * rows: about `wanted` of them, or more. Without it, or if it appends nothing, all are read.

@@ -2,15 +2,23 @@
 
 #include "types/cast.h"
 
+const dc_option dc_writer_options[] = {
+    {"minRows", .type = DC_OPT_INT, .max = INT64_MAX, .offset = offsetof(dc_copy, min_rows),
+     .help = "With fewer rows than this, the job fails before it commits. Unless it is set, a job "
+             "with no rows fails only if it would remove old ones; 0 allows that."},
+    {0},
+};
+
 static dc_status warn_unknown(dc_copy *copy, const dc_plugin *plugin, json_object *parameters,
                               dc_error *err)
 {
     size_t count = 0;
     while (plugin->options[count]) count++;
-    const dc_option **tables = dc_arena_alloc(&copy->job->arena, count + 2, sizeof(dc_option *));
+    const dc_option **tables = dc_arena_alloc(&copy->job->arena, count + 3, sizeof(dc_option *));
     if (!tables) return dc_fail_memory(err);
     memcpy(tables, plugin->options, count * sizeof(dc_option *));
     tables[count] = dc_cast_options;
+    if (plugin == &copy->writer->plugin) tables[count + 1] = dc_writer_options;
     dc_options_warn_unknown(tables, parameters, plugin->name, copy->ctx->log);
     return DC_OK;
 }
@@ -29,6 +37,7 @@ static dc_status configure_end(dc_copy *copy, const dc_plugin *plugin, json_obje
                           .arena = &job->arena,
                           .channels = job->channels,
                           .tasks_wanted = job->tasks_wanted ? job->tasks_wanted : job->channels,
+                          .durable = job->durable,
                           .detached = job->detached,
                           .unsplit_text = job->unsplit_text};
     void *self = NULL;
@@ -43,9 +52,12 @@ static dc_status configure_end(dc_copy *copy, const dc_plugin *plugin, json_obje
 dc_status dc_copy_configure(const dc_context *ctx, dc_job *job, const dc_reader *reader,
                             const dc_writer *writer, dc_copy *copy, dc_error *err)
 {
-    *copy = (dc_copy){.ctx = ctx, .job = job, .reader = reader, .writer = writer};
+    *copy = (dc_copy){.ctx = ctx, .job = job, .reader = reader, .writer = writer, .min_rows = -1};
     DC_TRY(configure_end(copy, &reader->plugin, job->reader.parameters, &copy->source, err));
-    return configure_end(copy, &writer->plugin, job->writer.parameters, &copy->sink, err);
+    DC_TRY(configure_end(copy, &writer->plugin, job->writer.parameters, &copy->sink, err));
+    if (dc_options_read(dc_writer_options, job->writer.parameters, &job->arena, copy, err) == DC_OK)
+        return DC_OK;
+    return dc_error_context(err, "%s", writer->plugin.name);
 }
 
 static dc_status connect_end(const dc_plugin *plugin, const dc_copy_end *end, dc_error *err)
@@ -57,10 +69,10 @@ static dc_status connect_end(const dc_plugin *plugin, const dc_copy_end *end, dc
 /* A job that could copy no row must fail before the writer prepares, which may empty a table. */
 static dc_status check_columns(const dc_copy *copy, dc_error *err)
 {
-    if (copy->declared.count == 0) return DC_OK;
-    DC_TRY(dc_copy_check_width(copy, copy->declared.count, err));
-    for (size_t i = 0; i < copy->declared.count; i++) {
-        const dc_type *from = copy->declared.fields[i].type;
+    if (copy->origin.schema.count == 0) return DC_OK;
+    DC_TRY(dc_copy_check_width(copy, copy->origin.schema.count, err));
+    for (size_t i = 0; i < copy->origin.schema.count; i++) {
+        const dc_type *from = copy->origin.schema.fields[i].type;
         dc_field to = dc_copy_target_field(copy, i);
         if (!from || !to.type || dc_copy_transforms(copy, i)) continue;
         dc_cast *cast = NULL;
@@ -78,29 +90,59 @@ dc_status dc_copy_connect_writer(dc_copy *copy, dc_error *err)
     return connect_end(&copy->writer->plugin, &copy->sink, err);
 }
 
-static dc_status match_names(const dc_copy *copy, dc_error *err)
+/* A transformer works on values, so with one, no column travels as its server's text. */
+static dc_status ask_origin(dc_copy *copy, dc_error *err)
 {
-    size_t count = copy->declared.count;
-    dc_strings names = {(const char **)dc_arena_alloc(&copy->job->arena, count, sizeof(char *))};
-    if (!names.items) return dc_fail_memory(err);
-    for (size_t i = 0; i < count; i++)
-        if (copy->declared.fields[i].name)
-            names.items[names.count++] = copy->declared.fields[i].name;
-    if (names.count < count) names.count = 0;
-    if (copy->writer->match(copy->sink.self, names, err) == DC_OK) return DC_OK;
-    return dc_error_context(err, "%s", copy->writer->plugin.name);
+    dc_origin *origin = &copy->origin;
+    if (copy->reader->origin) *origin = copy->reader->origin(copy->source.self);
+    size_t count = origin->schema.count, named = 0;
+    dc_field *fields = dc_arena_alloc(&copy->job->arena, count, sizeof *fields);
+    const char **names = dc_arena_alloc(&copy->job->arena, count, sizeof *names);
+    if (!fields || !names) return dc_fail_memory(err);
+    for (size_t i = 0; i < count; i++) {
+        fields[i] = origin->schema.fields[i];
+        if (copy->job->transformer_count > 0) fields[i].native = NULL;
+        names[i] = fields[i].name;
+        named += names[i] != NULL;
+    }
+    origin->schema.fields = fields;
+    if (origin->names.count == 0 && named == count) origin->names = (dc_strings){names, count};
+    return DC_OK;
 }
 
 dc_status dc_copy_connect(dc_copy *copy, dc_error *err)
 {
+    static const dc_committer nothing_to_commit = {0};
+    const dc_writer *writer = copy->writer;
     DC_TRY(connect_end(&copy->reader->plugin, &copy->source, err));
     DC_TRY(dc_copy_connect_writer(copy, err));
-    if (copy->reader->pair && copy->job->transformer_count == 0)
-        copy->reader->pair(copy->source.self, copy->writer, copy->sink.self);
-    if (copy->reader->columns) copy->declared = copy->reader->columns(copy->source.self);
-    if (copy->writer->match) DC_TRY(match_names(copy, err));
-    copy->target = copy->writer->target(copy->sink.self);
+    DC_TRY(ask_origin(copy, err));
+    if (writer->match && writer->match(copy->sink.self, &copy->origin, err) != DC_OK)
+        return dc_error_context(err, "%s", writer->plugin.name);
+    copy->target = writer->target(copy->sink.self);
+    copy->committer = writer->committer ? writer->committer(copy->sink.self, &copy->committer_self)
+                                        : &nothing_to_commit;
+    if (copy->reader->adapt) {
+        copy->reader->adapt(copy->source.self, &copy->target.schema);
+        DC_TRY(ask_origin(copy, err));
+    }
     return check_columns(copy, err);
+}
+
+dc_status dc_copy_check_places(const dc_copy *copy, dc_error *err)
+{
+    if (!copy->reader->list_places || !copy->writer->check_places) return DC_OK;
+    json_object *places = json_object_new_array();
+    if (!places) return dc_fail_memory(err);
+    dc_code st = copy->reader->list_places(copy->source.self, places, err);
+    if (st == DC_OK) st = copy->writer->check_places(copy->sink.self, places, err);
+    json_object_put(places);
+    return st;
+}
+
+void dc_copy_release_snapshot(const dc_copy *copy)
+{
+    if (copy->reader->snapshot) copy->reader->snapshot->release(copy->source.self);
 }
 
 void dc_copy_release(dc_copy *copy)
@@ -138,7 +180,7 @@ static dc_field field_of(const dc_schema *schema, size_t column, const dc_cast_r
 
 dc_field dc_copy_declared_field(const dc_copy *copy, size_t column)
 {
-    return field_of(&copy->declared, column, &copy->source.rules);
+    return field_of(&copy->origin.schema, column, &copy->source.rules);
 }
 
 dc_field dc_copy_target_field(const dc_copy *copy, size_t column)
@@ -156,7 +198,7 @@ bool dc_copy_transforms(const dc_copy *copy, size_t column)
 const char *dc_copy_column_name(const dc_copy *copy, const dc_schema *stored, size_t column,
                                 dc_arena *arena)
 {
-    const dc_schema *schemas[] = {&copy->target.schema, &copy->declared, stored};
+    const dc_schema *schemas[] = {&copy->target.schema, &copy->origin.schema, stored};
     for (size_t i = 0; i < DC_COUNT(schemas); i++) {
         const char *name = field_of(schemas[i], column, NULL).name;
         if (name) return dc_arena_copy(arena, dc_slice_of(name));

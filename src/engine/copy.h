@@ -18,10 +18,16 @@ typedef struct dc_copy {
     const dc_writer *writer;
     dc_copy_end source;
     dc_copy_end sink;
+    int64_t min_rows; /* -1 unless the job sets it */
     /* Known once connected. */
-    dc_schema declared;
+    dc_origin origin;
     dc_target target;
+    const dc_committer *committer;
+    void *committer_self;
 } dc_copy;
+
+/* The options that the engine reads from every writer's parameters. */
+extern const dc_option dc_writer_options[];
 
 /* Checks both plugins' parameters, and reaches no file or server. `copy` must stay in place.
  * Release it whether or not this fails. */
@@ -32,6 +38,24 @@ dc_status dc_copy_connect(dc_copy *copy, dc_error *err);
 /* Reaches the target alone. */
 dc_status dc_copy_connect_writer(dc_copy *copy, dc_error *err);
 void dc_copy_release(dc_copy *copy);
+/* Fails if the job would take its own output for input, or delete its input. */
+dc_status dc_copy_check_places(const dc_copy *copy, dc_error *err);
+/* Lets go of the snapshot and the locks of the reader's plan, if it has any. */
+void dc_copy_release_snapshot(const dc_copy *copy);
+
+/* Whether a task may run twice, or in another process, and double no row. */
+static inline bool dc_copy_repeats_tasks(const dc_copy *copy)
+{
+    return copy->target.delivery == DC_DELIVERY_KEYED ||
+           copy->target.delivery == DC_DELIVERY_STAGED;
+}
+
+/* Whether a retry must be told from a new load by the hash of the rows that are read. */
+static inline bool dc_copy_hashes_input(const dc_copy *copy)
+{
+    return copy->reader->input != DC_INPUT_FILES && !copy->target.idempotent &&
+           copy->committer->records;
+}
 
 /* Fails unless rows of `width` columns suit the transformers and the writer. */
 dc_status dc_copy_check_width(const dc_copy *copy, size_t width, dc_error *err);

@@ -130,18 +130,13 @@ static const char *why_it_stops(const dc_dirty_policy *policy, const dc_note *no
                                           : NULL;
     if (policy->limit.share == 0) return "errorLimit.percentage allows no dirty row.";
     if (policy->limit.share > 0) return NULL;
-    if (!policy->like_datax)
-        return "Fix the row, or let job.setting.errorLimit skip it; --rejects keeps such rows.";
-    return note->strict ? "DataX would write this row changed. Fix it, or let "
-                          "job.setting.errorLimit skip it."
-                        : NULL;
+    return "Fix the row, or let job.setting.errorLimit skip it; --rejects keeps such rows.";
 }
 
 static dc_status report(dc_dirty_rows *dirty, const dc_dirty_row *row, scratch *s, dc_error *err)
 {
     dirty->count++;
     int64_t count = atomic_fetch_add(&dirty->policy->count, 1) + 1;
-    if (row->note->strict) dirty->policy->saw_strict = true;
     if (dirty->policy->rejects || dirty->policy->in_results)
         DC_TRY(spool_reject(dirty, row, s, err));
 

@@ -10,11 +10,10 @@
 /* One per run. Its tasks share it. */
 typedef struct dc_dirty_policy {
     dc_error_limit limit;
-    bool like_datax; /* with no limit, skip the rows that DataX would skip */
+    bool like_datax; /* log them under DataX's label */
     FILE *rejects;   /* or NULL */
     bool in_results; /* another process may want the rejects, so each task's result holds them */
     atomic_int_fast64_t count;
-    atomic_bool saw_strict; /* a row that only an errorLimit can skip */
 } dc_dirty_policy;
 
 /* One per attempt. Its rejects are held back, so that a retried task reports no row twice. */

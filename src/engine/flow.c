@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "engine/balance.h"
-#include "engine/route.h"
+#include "engine/conversion.h"
 #include "engine/row_hash.h"
 #include "engine/subset.h"
 #include "engine/verdicts.h"
@@ -11,7 +11,7 @@
 /* One of the columns that go to the sink. */
 typedef struct lane {
     const dc_type *type; /* outlives the source */
-    dc_column view;      /* the route's column, under that type */
+    dc_column view;      /* the conversion's column, under that type */
 } lane;
 
 struct dc_flow {
@@ -23,13 +23,13 @@ struct dc_flow {
     dc_buf lanes;
 
     dc_source *source;
-    dc_route *route;
+    dc_conversion *conversion;
     bool located;
     uint64_t position_base;
 
     dc_batch read;
-    dc_buf routed;  /* of const dc_column *: the route's */
-    dc_buf columns; /* of const dc_column *: the lanes' */
+    dc_buf converted; /* of const dc_column *: the conversion's */
+    dc_buf columns;   /* of const dc_column *: the lanes' */
     dc_notes notes;
     dc_notes sink_notes;
     dc_verdicts verdicts;
@@ -38,6 +38,7 @@ struct dc_flow {
     dc_subset given, stored, spelled;
     dc_buf entries; /* of dc_balance_entry */
     dc_row_hasher hasher;
+    dc_uint128 input_hash;
 };
 
 dc_status dc_flow_new(const dc_copy *copy, dc_tally *tally, dc_dirty_rows *dirty,
@@ -54,8 +55,8 @@ void dc_flow_free(dc_flow *flow)
     if (!flow) return;
     dc_flow_attach(flow, NULL);
     dc_subset_release(&flow->given);
-    dc_buf *buffers[] = {&flow->lanes, &flow->routed, &flow->columns,
-                         &flow->kept,  &flow->picks,  &flow->entries};
+    dc_buf *buffers[] = {&flow->lanes, &flow->converted, &flow->columns,
+                         &flow->kept,  &flow->picks,     &flow->entries};
     for (size_t i = 0; i < DC_COUNT(buffers); i++) dc_buf_release(buffers[i]);
     dc_row_hasher_release(&flow->hasher);
     dc_verdicts_release(&flow->verdicts);
@@ -70,8 +71,8 @@ void dc_flow_attach(dc_flow *flow, dc_source *source)
     /* These may have types that are the sink's, and it is freed before the flow. */
     dc_subset_release(&flow->stored);
     dc_subset_release(&flow->spelled);
-    dc_route_free(flow->route);
-    flow->route = NULL;
+    dc_conversion_free(flow->conversion);
+    flow->conversion = NULL;
     flow->source = source;
     flow->located = false;
     flow->position_base = 0;
@@ -95,23 +96,23 @@ static dc_status bind_lane(dc_flow *flow, size_t index, const dc_field *field, d
 /* Waits for the first rows, since a file without any may have no columns either. */
 static dc_status bind(dc_flow *flow, dc_error *err)
 {
-    if (dc_route_new(flow->copy, &flow->source->schema, &flow->route, err) != DC_OK)
+    if (dc_conversion_new(flow->copy, &flow->source->schema, &flow->conversion, err) != DC_OK)
         return dc_error_context(err, "reading \"%s\"", flow->source->name);
-    const dc_schema *schema = dc_route_schema(flow->route);
+    const dc_schema *schema = dc_conversion_schema(flow->conversion);
     DC_TRY(dc_tally_describe(flow->tally, schema, err));
     for (size_t i = 0; i < schema->count; i++) DC_TRY(bind_lane(flow, i, &schema->fields[i], err));
-    DC_TRY(dc_buf_resize(&flow->routed, schema->count, sizeof(dc_column *), err));
+    DC_TRY(dc_buf_resize(&flow->converted, schema->count, sizeof(dc_column *), err));
     return dc_buf_resize(&flow->columns, schema->count, sizeof(dc_column *), err);
 }
 
 static dc_status convert(dc_flow *flow, dc_batch *out, dc_error *err)
 {
-    const dc_column **routed = DC_BUF_ITEMS(&flow->routed, const dc_column *);
+    const dc_column **converted = DC_BUF_ITEMS(&flow->converted, const dc_column *);
     const dc_column **columns = DC_BUF_ITEMS(&flow->columns, const dc_column *);
-    DC_TRY(dc_route_run(flow->route, &flow->read, routed, &flow->notes, err));
+    DC_TRY(dc_conversion_run(flow->conversion, &flow->read, converted, &flow->notes, err));
     for (size_t i = 0; i < flow->read.width; i++) {
         lane *l = &DC_BUF_ITEMS(&flow->lanes, lane)[i];
-        l->view = *routed[i];
+        l->view = *converted[i];
         l->view.type = l->type;
         l->view.rows = flow->read.rows;
         columns[i] = &l->view;
@@ -131,7 +132,7 @@ static dc_status report(dc_flow *flow, const dc_note *note, dc_error *err)
     flow->located = true;
 
     const dc_batch *read = &flow->read;
-    const dc_schema *schema = dc_route_schema(flow->route);
+    const dc_schema *schema = dc_conversion_schema(flow->conversion);
     dc_dirty_row row = {
         .source = source,
         .position = flow->position_base + (read->positions ? read->positions[note->row]
@@ -178,7 +179,7 @@ static void drop_rows(dc_flow *flow, const dc_notes *notes, dc_error *stop)
         } else if (stop->code == DC_OK) {
             size_t index = (size_t)(verdict - DC_BUF_ITEMS(&notes->items, dc_note));
             flow->tally->transformer_errors +=
-                notes == &flow->notes && dc_route_transformer_noted(flow->route, index);
+                notes == &flow->notes && dc_conversion_transformer_noted(flow->conversion, index);
             stop->code = report(flow, verdict, stop);
         }
     }
@@ -229,14 +230,22 @@ static dc_status balance(dc_flow *flow, const dc_batch *written, dc_error *err)
     return DC_OK;
 }
 
+static dc_status add_hashes(dc_flow *flow, const dc_batch *batch, dc_uint128 *total,
+                            const dc_uint128 **hashes, dc_error *err)
+{
+    DC_TRY(dc_row_hasher_run(&flow->hasher, batch, hashes, err));
+    dc_uint128 sum = 0;
+    for (size_t row = 0; row < batch->rows; row++) sum += (*hashes)[row];
+    *total += sum;
+    return DC_OK;
+}
+
 static dc_status hash_rows(dc_flow *flow, const dc_batch *batch, dc_error *err)
 {
     const dc_uint128 *hashes;
-    DC_TRY(dc_row_hasher_run(&flow->hasher, batch, &hashes, err));
-    dc_uint128 sum = 0;
-    for (size_t row = 0; row < batch->rows; row++) sum += hashes[row];
-    flow->tally->row_hash += sum;
-    return flow->tap ? flow->tap->see(flow->tap->user, batch, hashes, err) : DC_OK;
+    DC_TRY(add_hashes(flow, batch, &flow->tally->row_hash, &hashes, err));
+    return flow->tap && flow->tap->see ? flow->tap->see(flow->tap->user, batch, hashes, err)
+                                       : DC_OK;
 }
 
 /* Leaves in `batch` what the sink stored. Those rows count even if the others stop the job. */
@@ -293,10 +302,19 @@ dc_status dc_flow_step(dc_flow *flow, size_t max_rows, dc_sink *sink, bool *ende
     flow->tally->rows.read += (int64_t)flow->read.rows;
     flow->tally->bytes += (int64_t)flow->read.bytes;
 
+    const dc_uint128 *hashes;
+    if (dc_copy_hashes_input(flow->copy))
+        DC_TRY(add_hashes(flow, &flow->read, &flow->input_hash, &hashes, err));
+
     dc_error stop;
     stop.code = DC_OK;
-    if (!flow->route) DC_TRY(bind(flow, err));
+    if (!flow->conversion) DC_TRY(bind(flow, err));
     DC_TRY(carry(flow, sink, &stop, err));
     if (stop.code != DC_OK) *err = stop;
     return stop.code;
+}
+
+dc_uint128 dc_flow_input_hash(const dc_flow *flow)
+{
+    return flow->input_hash;
 }

@@ -9,7 +9,8 @@
 
 typedef struct dc_flow dc_flow;
 
-/* Sees the rows as a reader will get them, with their hashes. Called from every channel. */
+/* Sees the rows as a reader will get them, with their hashes. Called from every channel. With
+ * no `see`, it only makes the tasks rehearsals. */
 typedef struct dc_row_tap {
     dc_status (*see)(void *user, const dc_batch *batch, const dc_uint128 *hashes, dc_error *err);
     void *user;
@@ -26,5 +27,8 @@ void dc_flow_attach(dc_flow *flow, dc_source *source);
 
 /* Carries one batch of up to `max_rows` rows, or sets `*ended`. */
 dc_status dc_flow_step(dc_flow *flow, size_t max_rows, dc_sink *sink, bool *ended, dc_error *err);
+
+/* The sum of the hashes of all rows as they were read, if dc_copy_hashes_input. */
+dc_uint128 dc_flow_input_hash(const dc_flow *flow);
 
 #endif

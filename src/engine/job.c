@@ -215,9 +215,10 @@ dc_status dc_job_read(const dc_context *ctx, dc_slice text, dc_strings definitio
     return dc_job_check(ctx, job, err);
 }
 
-dc_status dc_job_take(const dc_context *ctx, json_object *root, dc_job *job, dc_error *err)
+dc_status dc_job_take(const dc_context *ctx, json_object *root, bool like_datax, dc_job *job,
+                      dc_error *err)
 {
-    *job = (dc_job){.root = root, .variables = json_object_new_object()};
+    *job = (dc_job){.root = root, .like_datax = like_datax, .variables = json_object_new_object()};
     return job->root && job->variables ? dc_job_check(ctx, job, err) : dc_fail_memory(err);
 }
 

@@ -44,9 +44,11 @@ typedef struct dc_job {
     dc_rate channel_rate;
     dc_error_limit error_limit;
     bool dry_run;
+    bool like_datax; /* take DataX's defaults where ours differ; set before dc_job_check */
 
     /* Not in the file: a caller may set these before the plugins are configured. */
     size_t tasks_wanted; /* 0: one per channel */
+    bool durable;
     bool detached;
     bool unsplit_text;
     bool hashed; /* a receipt or a comparison wants the hash of the rows */
@@ -66,7 +68,8 @@ dc_status dc_job_check(const dc_context *ctx, dc_job *job, dc_error *err);
 dc_status dc_job_read(const dc_context *ctx, dc_slice text, dc_strings definitions, dc_job *job,
                       dc_error *err);
 /* Checks a job that decant has built. It has no variables. */
-dc_status dc_job_take(const dc_context *ctx, json_object *root, dc_job *job, dc_error *err);
+dc_status dc_job_take(const dc_context *ctx, json_object *root, bool like_datax, dc_job *job,
+                      dc_error *err);
 void dc_job_release(dc_job *job);
 
 #endif

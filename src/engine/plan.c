@@ -22,23 +22,45 @@ uint64_t dc_plan_task_bytes(uint64_t total_bytes, size_t tasks_wanted)
     return DC_MAX(divide_up(total_bytes, rounds * tasks_wanted), MIN_TASK_BYTES);
 }
 
-static bool is_file_split(const json_object *split)
-{
-    return dc_json_member(split, "bytes") != NULL;
-}
-
 static uint64_t bytes_of(const json_object *split)
 {
     return (uint64_t)dc_json_int(split, "bytes");
 }
 
-/* The input is cut into equal shares, and a split joins the task of the share that its middle is
- * in. That keeps the order, and no error builds up from task to task. */
-static dc_status group_splits(dc_plan *plan, json_object *splits, size_t wanted, dc_error *err)
+/* Whether the split is a later part of the same file, table or query as the one before it. */
+static bool continues_input(const dc_copy *copy, json_object *splits, size_t index)
+{
+    json_object *split = dc_json_item(splits, index);
+    if (copy->reader->input != DC_INPUT_FILES) return dc_json_int(split, "part") > 1;
+    return index > 0 && strcmp(dc_json_text(split, "path"),
+                               dc_json_text(dc_json_item(splits, index - 1), "path")) == 0;
+}
+
+static dc_status name_destinations(const dc_copy *copy, json_object *splits, dc_error *err)
+{
+    size_t inputs = 0;
+    if (copy->target.destinations <= 1) return DC_OK;
+    for (size_t i = 0; i < dc_json_count(splits); i++) {
+        inputs += !continues_input(copy, splits, i);
+        DC_TRY(dc_json_set_int(dc_json_item(splits, i), "destination", (int64_t)inputs - 1, err));
+    }
+    if (inputs == copy->target.destinations) return DC_OK;
+    dc_error_set(err, DC_ERR_CONFIG, "the writer has %zu tables, but the reader has %zu %s",
+                 copy->target.destinations, inputs,
+                 copy->reader->input == DC_INPUT_FILES ? "files that are not empty"
+                                                       : "tables or queries");
+    return dc_error_hint(err, "Name one table, or one for each of those, in the same order.");
+}
+
+/* Files are cut into equal shares, and a split joins the task of the share that its middle is in.
+ * That keeps the order, and no error builds up from task to task. Any other split is a task,
+ * unless it asks to join the one before it. */
+static dc_status group_splits(const dc_copy *copy, dc_plan *plan, json_object *splits,
+                              dc_error *err)
 {
     size_t count = dc_json_count(splits);
     for (size_t i = 0; i < count; i++) plan->input_bytes += bytes_of(dc_json_item(splits, i));
-    uint64_t task_bytes = dc_plan_task_bytes(plan->input_bytes, wanted);
+    uint64_t task_bytes = dc_plan_task_bytes(plan->input_bytes, copy->source.setup.tasks_wanted);
 
     json_object *task = NULL;
     uint64_t task_share = 0;
@@ -47,13 +69,17 @@ static dc_status group_splits(dc_plan *plan, json_object *splits, size_t wanted,
         json_object *split = dc_json_item(splits, i);
         uint64_t share = (offset + bytes_of(split) / 2) / task_bytes;
         offset += bytes_of(split);
-        if (!task || !is_file_split(split) || share != task_share) {
+        bool joins = copy->reader->input == DC_INPUT_FILES
+                         ? share == task_share
+                         : dc_json_member(split, "with_previous") != NULL;
+        if (!task || !joins ||
+            dc_json_int(split, "destination") !=
+                dc_json_int(dc_json_item(task, 0), "destination")) {
             task = json_object_new_array_ext(1);
             task_share = share;
             DC_TRY(dc_json_push_take(plan->tasks, task, err));
         }
         DC_TRY(dc_json_push_take(task, json_object_get(split), err));
-        if (!is_file_split(split)) task = NULL;
     }
     /* With no input, one empty task still leaves a file that has the header or the schema. */
     if (count == 0) DC_TRY(dc_json_push_take(plan->tasks, json_object_new_array(), err));
@@ -84,9 +110,9 @@ static dc_status take_digests(const dc_copy *copy, dc_plan *plan, json_object *s
     SHA2_CTX job_alone = digest;
     SHA256End(&job_alone, plan->job_digest);
 
-    for (size_t i = 0; st == DC_OK && i < dc_json_count(splits); i++)
-        if (is_file_split(dc_json_item(splits, i)))
-            st = digest_json(&digest, dc_json_item(splits, i), &text, err);
+    size_t files = copy->reader->input == DC_INPUT_FILES ? dc_json_count(splits) : 0;
+    for (size_t i = 0; st == DC_OK && i < files; i++)
+        st = digest_json(&digest, dc_json_item(splits, i), &text, err);
     SHA256End(&digest, plan->fingerprint);
     dc_buf_release(&text);
     json_object_put(masked);
@@ -100,8 +126,9 @@ dc_status dc_plan_make(const dc_copy *copy, dc_plan *plan, dc_error *err)
     dc_code st = plan->tasks && splits ? dc_random_uuid(plan->id, err) : dc_fail_memory(err);
     if (st == DC_OK && copy->reader->plan(copy->source.self, splits, err) != DC_OK)
         st = dc_error_context(err, "%s", copy->reader->plugin.name);
-    if (st == DC_OK) st = group_splits(plan, splits, copy->source.setup.tasks_wanted, err);
     if (st == DC_OK) st = take_digests(copy, plan, splits, err);
+    if (st == DC_OK) st = name_destinations(copy, splits, err);
+    if (st == DC_OK) st = group_splits(copy, plan, splits, err);
     json_object_put(splits);
     return st;
 }
@@ -134,8 +161,7 @@ dc_status dc_plan_check_job(const dc_plan *plan, const dc_copy *copy, dc_error *
 
 dc_status dc_plan_check_input(const dc_plan *plan, const dc_copy *copy, dc_error *err)
 {
-    json_object *first_split = dc_json_item(dc_json_item(plan->tasks, 0), 0);
-    if (first_split && !is_file_split(first_split)) return DC_OK;
+    if (copy->reader->input != DC_INPUT_FILES) return DC_OK;
 
     dc_plan now;
     dc_code st = dc_plan_make(copy, &now, err);

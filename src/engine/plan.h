@@ -18,7 +18,8 @@ typedef struct dc_plan {
     /* Covers the job and its input files. It leaves out other splits, since a database's differ
      * from run to run while the job stays the same. */
     char fingerprint[DC_DIGEST_SIZE];
-    bool detached; /* its tasks share no snapshot */
+    bool detached;                   /* its tasks share no snapshot */
+    char key_digest[DC_DIGEST_SIZE]; /* of --run-key, or "" */
 
     /* How far the run has come. */
     json_object *state;    /* the writer's, once it has prepared */

@@ -39,6 +39,7 @@ static dc_status fill_head(const dc_plan *plan, json_object *head, dc_error *err
     DC_TRY(dc_json_set_int(head, "bytes", (int64_t)plan->input_bytes, err));
     DC_TRY(dc_json_set_text(head, "job", plan->job_digest, err));
     DC_TRY(dc_json_set_text(head, "fingerprint", plan->fingerprint, err));
+    if (plan->key_digest[0]) DC_TRY(dc_json_set_text(head, "key", plan->key_digest, err));
     return dc_json_set_bool(head, "detached", plan->detached, err);
 }
 
@@ -139,7 +140,8 @@ static dc_status take_head(const json_object *head, dc_plan *plan, dc_error *err
     int64_t count = dc_json_int(head, "tasks");
     if (count < 1 || count > DC_PLAN_MAX_TASKS || !copy_hex(head, "run", plan->id, DC_UUID_SIZE) ||
         !copy_hex(head, "job", plan->job_digest, DC_DIGEST_SIZE) ||
-        !copy_hex(head, "fingerprint", plan->fingerprint, DC_DIGEST_SIZE))
+        !copy_hex(head, "fingerprint", plan->fingerprint, DC_DIGEST_SIZE) ||
+        (dc_json_member(head, "key") && !copy_hex(head, "key", plan->key_digest, DC_DIGEST_SIZE)))
         return dc_fail(err, DC_ERR_CORRUPT, "the plan's first line is damaged");
     plan->input_bytes = (uint64_t)dc_json_int(head, "bytes");
     plan->detached = json_object_get_boolean(dc_json_member(head, "detached"));

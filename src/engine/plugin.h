@@ -1,12 +1,14 @@
-/* Readers and writers. Each is one const descriptor; the engine owns threads and retries.
+/* Readers and writers. Each is one const descriptor; the engine owns threads, retries and the order
+ * of the calls. engine/README.md defines the terms, and shows the life of a run.
  *
  * A task may run in another process than the one that planned it. That process calls configure,
  * connect and open, so all else that a task needs is in its splits and the writer's state. Both
- * are plain JSON and hold no secret. Only open and record are called from several threads. */
+ * are plain JSON and hold no secret. Only `open` and `store_result` are called from several
+ * threads. A member that is marked optional may be NULL. */
 #ifndef DC_ENGINE_PLUGIN_H
 #define DC_ENGINE_PLUGIN_H
 
-#include "base/context.h"
+#include "engine/committer.h"
 #include "types/batch.h"
 #include "types/rules.h"
 
@@ -20,85 +22,133 @@ typedef struct dc_plugin_setup {
     dc_arena *arena;            /* not for calls that run in several threads */
     size_t channels;
     size_t tasks_wanted; /* how many parts to cut the input into, where it can be cut */
+    /* Tasks may run twice, or in other processes: under --resume, and in plan, task and commit.
+     * A writer that has a choice then takes its rows DC_DELIVERY_STAGED or DC_DELIVERY_KEYED. */
+    bool durable;
     /* Splits will be read after this process has ended, so they can share no snapshot. A reader
      * that cannot make such splits complete and disjoint fails to plan. */
     bool detached;
     bool unsplit_text; /* each text file is read from its start, by one task */
 } dc_plugin_setup;
 
-/* What the two kinds of plugin have in common. */
+/* What readers and writers have in common. */
 typedef struct dc_plugin {
     const char *name;
     const char *summary;             /* one sentence */
-    const dc_option *const *options; /* all its tables but dc_cast_options; ends with NULL */
+    const dc_option *const *options; /* its own tables, without the engine's; ends with NULL */
     const void *variant;             /* tells the names of one family apart */
     /* Checks the parameters, and reaches no file or server. A failure leaves nothing to free. */
     dc_status (*configure)(const dc_plugin_setup *setup, void **self, dc_error *err);
     /* Optional. Reaches the source or the target, and changes nothing there. */
     dc_status (*connect)(void *self, dc_error *err);
+    /* Optional. */
     void (*free)(void *self);
+    /* Optional. Names what `self` is, for commands that show more of one family than a schema. */
+    const char *family;
 } dc_plugin;
 
-struct dc_writer;
+/* ---- Readers ---- */
+
+/* How a reader states what it read, so that a retry can be told from a new load. */
+typedef enum dc_input_kind {
+    /* Only the rows show it, and they stay as they are while the job runs. */
+    DC_INPUT_ROWS,
+    /* Only the rows show it, and they may change between two tasks, as in a database. */
+    DC_INPUT_LIVE_ROWS,
+    /* The splits show it: each has a file's "path", its time, and the "bytes" to read. Neighbours
+     * are grouped into tasks of about dc_plan_task_bytes. */
+    DC_INPUT_FILES,
+} dc_input_kind;
+
+/* What a connected reader gives. */
+typedef struct dc_origin {
+    dc_schema schema; /* as the job or the server declares it; no fields if each split decides */
+    /* A name for every column, or none. A reader with no schema may give those of its first file;
+     * otherwise the engine takes them from the schema. Every split has its columns in this order.
+     */
+    dc_strings names;
+    bool all_columns; /* the job says "*", so the order is the source's and not the user's */
+} dc_origin;
+
+/* For a reader whose plan holds a snapshot or locks. */
+typedef struct dc_snapshot_calls {
+    /* Lets go of them. Called when the tasks have ended, and before `renew`. */
+    void (*release)(void *self);
+    /* Called for each split in order, after a writer has run statements that may have filled the
+     * source. Takes a new snapshot, and may change the split to name it. `writer_has_locks` says
+     * that those statements keep their locks until the run ends. */
+    dc_status (*renew)(void *self, json_object *split, bool writer_has_locks, dc_error *err);
+} dc_snapshot_calls;
+
+typedef struct dc_testimony dc_testimony;
 
 typedef struct dc_reader {
     dc_plugin plugin;
-    bool changing; /* the source may change between two tasks, and nothing would show it */
-    /* Optional. Meets the connected writer, before it is asked for its target, when no transformer
-     * stands between them. Two plugins of one family can then agree to pass values untouched. */
-    void (*pair)(void *self, const struct dc_writer *writer, void *writer_self);
-    /* The columns that the job declares; none if it leaves them to the source. Optional. */
-    dc_schema (*columns)(const void *self);
-    /* Adds the splits, as objects, to the array `splits`. Neighbours that have a "bytes" key are
-     * grouped into tasks of about dc_plan_task_bytes; any other split is a task of its own. */
+    dc_input_kind input;
+    /* Optional. After `configure` it gives what the job spells out; after `connect`, all. */
+    dc_origin (*origin)(const void *self);
+    /* Optional. Learns what the writer takes. A column whose field there has a native type is then
+     * read as that type's text. `origin` is asked again afterwards. */
+    void (*adapt)(void *self, const dc_schema *target);
+    /* Optional, after connect. Adds an object to the array `places` for each thing that it reads.
+     * Its "kind" says which other keys it has. */
+    dc_status (*list_places)(void *self, json_object *places, dc_error *err);
+    /* Adds the splits, as objects, to the array `splits`. The splits of one file, table or query
+     * are neighbours. Those of a table or query have a "part", from 1, if there are several.
+     * One with "with_previous" joins the task of the split before it. */
     dc_status (*plan)(void *self, json_object *splits, dc_error *err);
+    /* The caller frees the source. */
     dc_status (*open)(void *self, const dc_context *ctx, json_object *split, dc_source **out,
                       dc_error *err);
-    /* Optional. Lets go of what the plan holds, such as a snapshot and its locks, once the tasks
-     * have ended and before the writer commits or aborts. */
-    void (*finish)(void *self);
-    /* With `finish`, which also comes before a writer that `alters_first` prepares. This follows,
-     * for each split in order: it takes hold again, and may change the split to say of what.
-     * `uncommitted` says that the writer's statements keep their locks until the run ends. */
-    dc_status (*renew)(void *self, json_object *split, bool uncommitted, dc_error *err);
+    /* Optional, for verify. As `open`, but the source's server also counts and sums the split's
+     * rows itself, into `testimony`. */
+    dc_status (*open_witnessed)(void *self, const dc_context *ctx, json_object *split,
+                                dc_testimony *testimony, dc_source **out, dc_error *err);
+    const dc_snapshot_calls *snapshot; /* optional */
 } dc_reader;
 
 /* How much input makes a good task, given the size of all of it. */
 uint64_t dc_plan_task_bytes(uint64_t total_bytes, size_t tasks_wanted);
 
-/* What a writer takes. */
+/* ---- Writers ---- */
+
+/* How a target takes rows. It decides what a failure leaves, and whether a task may run twice. */
+typedef enum dc_delivery {
+    /* Rows are in the target once a sink has taken them. Writing a row twice doubles it. */
+    DC_DELIVERY_DIRECT,
+    /* Likewise, but by a unique key, so writing a row twice is harmless. */
+    DC_DELIVERY_KEYED,
+    /* One transaction of the preparing process holds all rows until the commit. A task cannot be
+     * taken back by itself, so it runs once, in that process. */
+    DC_DELIVERY_TRANSACTION,
+    /* Each attempt's rows are staged apart, and the commit publishes one attempt of each task. */
+    DC_DELIVERY_STAGED,
+} dc_delivery;
+
+/* What a load does to the rows that the target already has. */
+typedef enum dc_old_rows {
+    DC_OLD_ROWS_STAY,
+    DC_OLD_ROWS_MAY_GO, /* some are removed, or the job's own statements may remove some */
+    DC_OLD_ROWS_GO,     /* all that this job ever wrote are replaced */
+} dc_old_rows;
+
+/* What a connected writer takes. */
 typedef struct dc_target {
-    const char *name;     /* the same for every job that writes there, and with no secret */
-    dc_schema schema;     /* no fields: whatever arrives */
-    size_t batch_rows;    /* 0: DC_BATCH_ROWS */
-    size_t max_channels;  /* 0: any number */
-    bool repeatable;      /* a task that runs again doubles nothing */
-    bool incremental;     /* rows are there to stay once a sink has taken them */
-    bool accumulates;     /* rows that other runs wrote may stay beside this one's */
-    bool runs_statements; /* the job's own, which may remove other runs' rows */
-    bool alters_first;    /* `prepare` runs some of them, which may change the source */
-    bool prints;          /* rows go to standard output */
+    const char *name; /* the same for every job that writes there, and with no secret */
+    dc_schema schema; /* no fields: whatever arrives */
+    dc_delivery delivery;
+    dc_old_rows old_rows;
+    /* Running the job again leaves the target as one run does, so a retry need not be detected. */
+    bool idempotent;
+    bool runs_sql;       /* the job's own statements, which may remove an unfinished run's rows */
+    bool runs_sql_first; /* `prepare` runs some of them, which may change the source */
+    bool prints;         /* rows go to standard output */
+    size_t batch_rows;   /* 0: DC_BATCH_ROWS */
+    size_t max_channels; /* 0: any number */
+    /* More than 1: the reader must have as many files, tables or queries, and each goes to the
+     * destination at its own position. */
+    size_t destinations;
 } dc_target;
-
-typedef struct dc_run_info {
-    const char *id;          /* unique to this run, and fit for a file name */
-    const char *fingerprint; /* the same for the same job, variables and splits */
-    size_t task_count;
-    bool keep; /* finished tasks outlast an abort and this process, until a commit or a discard */
-    /* An earlier process prepared this kept run, and `state` comes filled. Nothing that it did,
-     * such as preSql, is repeated. DC_ERR_NOT_FOUND if what it made is gone. */
-    bool resumed;
-} dc_run_info;
-
-typedef struct dc_attempt {
-    const dc_context *ctx;
-    json_object *state; /* from prepare; this attempt's own copy */
-    size_t task;
-    const char *id; /* unique to this attempt, and fit for a file name */
-    /* Nothing was prepared, and the sink stores nothing. It gives the notes and the dc_sink lists
-     * that a real one would, as far as they can be known without writing. */
-    bool rehearsal;
-} dc_attempt;
 
 /* Which rows to read back. Each may be NULL, and one that a writer cannot honour is refused. */
 typedef struct dc_read_back {
@@ -109,44 +159,22 @@ typedef struct dc_read_back {
 
 typedef struct dc_writer {
     dc_plugin plugin;
-    /* Optional, after connect. Learns the names of the reader's columns: none unless it declares a
-     * name for each. */
-    dc_status (*match)(void *self, dc_strings names, dc_error *err);
-    /* Called after those. */
+    /* Optional, after connect. Fits its columns to the reader's names and native types. */
+    dc_status (*match)(void *self, const dc_origin *origin, dc_error *err);
+    /* Optional, after match. Given the reader's places, fails if the job would read its own earlier
+     * output as new input, or delete its input. Places of an unknown kind are passed over. */
+    dc_status (*check_places)(void *self, json_object *places, dc_error *err);
     dc_target (*target)(const void *self);
-    /* Starts the run, and fills the object `state`. If an earlier run of the same job has turned
-     * out to be committed, it gives that run's receipt in `*finished`, and nothing is copied. */
-    dc_status (*prepare)(void *self, const dc_run_info *run, json_object *state,
-                         json_object **finished, dc_error *err);
+    /* The caller frees the sink, before the attempt ends. */
     dc_status (*open)(void *self, const dc_attempt *attempt, dc_sink **out, dc_error *err);
-    /* Optional. Stores `*result`, which holds the sink's keys and the engine's, as the task's. If
-     * another attempt came first, replaces `*result` with that one's. */
-    dc_status (*record)(void *self, const dc_attempt *attempt, json_object **result, dc_error *err);
-    /* `results` has one per task. `receipt` holds the job's counts, and the writer adds its own
-     * keys. A failure after the commit point sets "status" there, as to "commit_pending". `ctx`
-     * is never cancelled. */
-    dc_status (*commit)(void *self, const dc_context *ctx, json_object *state, json_object *results,
-                        json_object *receipt, dc_error *err);
-    /* Follows any failure from prepare to commit, both included. Undoes what it can, and may add
-     * to `failure` and `receipt` what it could not. `ctx` is never cancelled. */
-    void (*abort)(void *self, const dc_context *ctx, json_object *state, json_object *receipt,
-                  dc_error *failure);
+    /* After match: the committer for this job, and in `*handle` what its calls take as `self`. The
+     * writer owns the handle. Optional, for a target with nothing to prepare or commit. */
+    const dc_committer *(*committer)(void *self, void **handle);
     /* Optional. Sets "name" and "parameter" in `reader`, for a reader of the target's rows, with
-     * the columns that the writer takes. That reader is then paired with this writer, whose types
-     * must stay as they are. With a receipt there is no source, and they become the receipt's. */
+     * the columns that the writer takes. With a receipt, the writer's types become the receipt's.
+     */
     dc_status (*read_back)(void *self, const dc_read_back *which, json_object *reader,
                            dc_error *err);
-
-    /* The rest serve kept runs, for a writer that has `record`. */
-    /* The task's recorded result, or NULL. */
-    dc_status (*recall)(void *self, json_object *state, size_t task, json_object **result,
-                        dc_error *err);
-    /* Whether the output of all of `results` is in the target. If so, lists it in `receipt` as a
-     * commit would. Asked when a resumed run's staging is gone. */
-    dc_status (*find_published)(void *self, json_object *results, json_object *receipt, bool *found,
-                                dc_error *err);
-    /* Gives up a run that has been prepared. */
-    dc_status (*discard)(void *self, json_object *state, dc_error *err);
 } dc_writer;
 
 #endif

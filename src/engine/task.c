@@ -1,6 +1,7 @@
 #include "engine/task.h"
 
 #include "base/system.h"
+#include "engine/row_hash.h"
 #include "engine/throttle.h"
 
 enum {
@@ -60,16 +61,31 @@ static dc_status copy_split(attempt *a, json_object *split, dc_error *err)
     return st;
 }
 
+/* A plan of the first release names no destinations: there, each task has its own. */
+static size_t destination_of(const dc_copy *copy, size_t task, json_object *splits)
+{
+    json_object *named = dc_json_member(dc_json_item(splits, 0), "destination");
+    if (copy->target.destinations <= 1) return 0;
+    return named ? (size_t)json_object_get_int64(named) : task;
+}
+
 static dc_status copy_splits(attempt *a, json_object *splits, json_object *result, dc_error *err)
 {
     const dc_copy *copy = a->setting->copy;
     DC_TRY(dc_random_uuid(a->id, err));
     if (a->setting->state) DC_TRY(dc_json_copy(a->setting->state, &a->info.state, err));
     DC_TRY(dc_flow_new(copy, &a->tally, &a->dirty, a->setting->tap, &a->flow, err));
+    a->info.destination = destination_of(copy, a->info.task, splits);
+    if (a->info.destination >= DC_MAX(copy->target.destinations, 1))
+        return dc_fail(err, DC_ERR_CORRUPT, "the writer has no table for task %zu", a->info.task);
     DC_TRY(copy->writer->open(copy->sink.self, &a->info, &a->sink, err));
     for (size_t i = 0; i < dc_json_count(splits); i++)
         DC_TRY(copy_split(a, dc_json_item(splits, i), err));
-    return a->sink->ops->finish(a->sink, result, err);
+    DC_TRY(a->sink->ops->finish(a->sink, result, err));
+    if (!dc_copy_hashes_input(copy)) return DC_OK;
+    char hash[DC_ROW_HASH_TEXT_SIZE];
+    dc_row_hash_print(dc_flow_input_hash(a->flow), hash);
+    return dc_json_set_text(result, "inputHash", hash, err);
 }
 
 static dc_status save_tally(const attempt *a, json_object *result, dc_error *err)
@@ -81,7 +97,7 @@ static dc_status save_tally(const attempt *a, json_object *result, dc_error *err
 
 static bool may_repeat(const dc_task_setting *setting, dc_code st, int tries_left)
 {
-    return st == DC_ERR_TRANSIENT && tries_left > 0 && setting->copy->target.repeatable &&
+    return dc_failure_may_pass(st) && tries_left > 0 && dc_copy_repeats_tasks(setting->copy) &&
            !setting->tap;
 }
 
@@ -105,8 +121,8 @@ static dc_status run_attempt(const dc_task_setting *setting, size_t index, json_
     dc_code next = save_tally(&a, *result, st == DC_OK ? err : &later);
     if (st == DC_OK) st = next;
     if (st == DC_OK && setting->dirty->in_results) st = dc_dirty_pack(&a.dirty, *result, err);
-    if (st == DC_OK && copy->writer->record && !setting->tap)
-        st = copy->writer->record(copy->sink.self, &a.info, result, err);
+    if (st == DC_OK && copy->committer->store_result && !setting->tap)
+        st = copy->committer->store_result(copy->committer_self, &a.info, result, err);
     bool repeated = may_repeat(setting, st, tries_left);
     next = dc_dirty_close(&a.dirty, !repeated, st == DC_OK ? err : &later);
     if (st == DC_OK) st = next;

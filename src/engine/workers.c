@@ -59,7 +59,7 @@ static void *take_tasks(void *user)
 static bool wait_a_tick(crew *c)
 {
     struct timespec until = {0};
-    clock_gettime(CLOCK_REALTIME, &until);
+    clock_gettime(CLOCK_MONOTONIC, &until);
     until.tv_sec += (until.tv_nsec + TICK_NS) / NS_PER_SECOND;
     until.tv_nsec = (until.tv_nsec + TICK_NS) % NS_PER_SECOND;
 
@@ -120,7 +120,7 @@ static size_t channels_for(const dc_copy *copy, const dc_plan *plan)
 }
 
 /* The tasks that an earlier process finished count towards the progress and the error limit. */
-static void count_kept(const dc_plan *plan, dc_progress *progress, dc_dirty_policy *dirty)
+static void count_finished(const dc_plan *plan, dc_progress *progress, dc_dirty_policy *dirty)
 {
     for (size_t i = 0; i < plan->task_count; i++) {
         json_object *tally = dc_json_member(plan->results[i], "tally");
@@ -145,11 +145,16 @@ dc_status dc_workers_run(const dc_assignment *work, dc_error *err)
         .plan = work->plan,
         .file = work->file,
         .lock = PTHREAD_MUTEX_INITIALIZER,
-        .idle = PTHREAD_COND_INITIALIZER,
     };
+    /* The wall clock may be set back, and a stop would then come late. */
+    pthread_condattr_t monotonic;
+    pthread_condattr_init(&monotonic);
+    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
+    pthread_cond_init(&c.idle, &monotonic);
+    pthread_condattr_destroy(&monotonic);
     ctx.cancelled = &c.stopping;
     if (c.setting.channels >= dc_core_count()) ctx.helpers = NULL;
-    count_kept(work->plan, &progress, work->dirty);
+    count_finished(work->plan, &progress, work->dirty);
     run_crew(&c, work->observer);
 
     pthread_cond_destroy(&c.idle);

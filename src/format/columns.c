@@ -9,7 +9,6 @@ const char *const dc_on_missing_choices[] = {"fail", "null", NULL};
 
 const dc_note dc_note_not_utf8 = {
     .kind = DC_NOTE_DIRTY,
-    .strict = true,
     .reason = "the stored text is not UTF-8",
     .hint = "Give the column the type \"bytes\" to copy it as it is.",
 };

@@ -72,7 +72,7 @@ static dc_status note_misfits(dc_fitting *fitting, const walk *start, const dc_b
         walk at = *start;
         fit_cell(&at, batch->columns[position], row);
         if (at.visit.refused) {
-            dc_notes_strict(notes, row, position, "%s", at.visit.refused);
+            dc_notes_dirty(notes, row, position, "%s", at.visit.refused);
             DC_TRY(refuse(&fitting->refused, row, batch->rows, err));
         } else if (at.visit.changed) {
             dc_notes_add(notes, (dc_note){DC_NOTE_CHANGED, row, position, at.visit.changed});

@@ -129,7 +129,7 @@ static dc_status filter_value(dc_transform *transform, size_t row, dc_slice text
     if (state->pattern) {
         bool matches;
         dc_code st = dc_pattern_match(state->pattern, text, &matches, err);
-        if (st == DC_ERR_LIMIT) dc_notes_strict(transform->notes, row, column, "%s", err->message);
+        if (st == DC_ERR_LIMIT) dc_notes_dirty(transform->notes, row, column, "%s", err->message);
         if (st != DC_OK) return st == DC_ERR_LIMIT ? DC_OK : st;
         result = matches ? EQUAL : UNORDERED;
     } else {
@@ -154,8 +154,8 @@ static dc_status run_filter(dc_transform *transform, const dc_column *in, const 
         if (!dc_column_is_null(compared, row))
             DC_TRY(filter_value(transform, row, DC_VALUES(compared, dc_slice)[row], err));
         else if (!dc_column_is_null(in, row))
-            dc_notes_strict(transform->notes, row, column,
-                            "dx_filter cannot read the value as text");
+            dc_notes_dirty(transform->notes, row, column,
+                           "dx_filter cannot read the value as text");
         else if (filter->drops_null)
             dc_notes_mark(transform->notes, DC_NOTE_FILTERED, row, column);
     }

@@ -32,8 +32,8 @@ static halves split(dc_slice text, int64_t units)
 static void reject_half_character(dc_transform *transform, size_t row)
 {
     const dc_transformer *transformer = transform->transformer;
-    dc_notes_strict(transform->notes, row, transformer->column, "%s would cut a character in half",
-                    transformer->kind->name);
+    dc_notes_dirty(transform->notes, row, transformer->column, "%s would cut a character in half",
+                   transformer->kind->name);
     dc_column_set_null(&transform->out, row);
 }
 

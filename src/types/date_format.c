@@ -185,14 +185,6 @@ static bool take_parts(const dc_date_format *format, dc_cursor *text, fields *fo
     return true;
 }
 
-bool dc_date_format_starts(const dc_date_format *format, dc_slice text)
-{
-    dc_cursor rest = dc_cursor_over(text);
-    fields found;
-    dc_moment moment;
-    return take_parts(format, &rest, &found, &moment);
-}
-
 bool dc_date_format_parse(const dc_date_format *format, dc_slice text, dc_moment *out)
 {
     dc_cursor rest = dc_cursor_over(text);

@@ -13,8 +13,6 @@ dc_status dc_date_format_compile(const char *pattern, dc_arena *arena, const dc_
                                  dc_error *err);
 /* A pattern that ends with the seconds also takes a fraction after them. */
 bool dc_date_format_parse(const dc_date_format *format, dc_slice text, dc_moment *out);
-/* Whether the text starts in the shape of the pattern, valid or not. */
-bool dc_date_format_starts(const dc_date_format *format, dc_slice text);
 /* Appends a moment whose day is in range. */
 dc_status dc_date_format_print(const dc_date_format *format, const dc_moment *moment, dc_buf *out,
                                dc_error *err);

@@ -35,16 +35,6 @@ void dc_notes_dirty(dc_notes *notes, size_t row, size_t column, const char *form
     va_end(args);
 }
 
-void dc_notes_strict(dc_notes *notes, size_t row, size_t column, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    dc_notes_explain(notes,
-                     (dc_note){DC_NOTE_DIRTY, (uint32_t)row, (uint32_t)column, .strict = true},
-                     format, args);
-    va_end(args);
-}
-
 void dc_notes_clear(dc_notes *notes)
 {
     notes->items.size = 0;

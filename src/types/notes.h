@@ -24,7 +24,6 @@ typedef struct dc_note {
      * where it may: "too many whole digits for decimal(5,2)". */
     const char *reason;
     const char *hint; /* or NULL */
-    bool strict;      /* dirty for us, where DataX would have written the row */
 } dc_note;
 
 /* Ready when zeroed. Notes may come in any order of rows. Adding never fails: `lost` records that
@@ -45,8 +44,6 @@ static inline void dc_notes_add(dc_notes *notes, dc_note note)
 }
 
 void dc_notes_dirty(dc_notes *notes, size_t row, size_t column, const char *format, ...)
-    DC_PRINTF(4);
-void dc_notes_strict(dc_notes *notes, size_t row, size_t column, const char *format, ...)
     DC_PRINTF(4);
 /* Adds `note` with a reason made from the format. */
 void dc_notes_explain(dc_notes *notes, dc_note note, const char *format, va_list args);

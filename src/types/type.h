@@ -50,10 +50,19 @@ typedef struct dc_span {
 typedef struct dc_type dc_type;
 typedef struct dc_cast_rules dc_cast_rules;
 
+/* A database's type that has values which no dc_type holds, such as infinity. Between two columns
+ * of it, values travel as the server's own text. */
+typedef struct dc_native_type {
+    const char *system;
+    const char *name;
+    int fraction_digits; /* of a second */
+} dc_native_type;
+
 typedef struct dc_field {
-    const char *name;           /* may be NULL */
-    const dc_type *type;        /* NULL in a job's column list: whatever arrives */
-    const dc_cast_rules *rules; /* for casts into this field; NULL for the job's */
+    const char *name;             /* may be NULL */
+    const dc_type *type;          /* NULL in a job's column list: whatever arrives */
+    const dc_cast_rules *rules;   /* for casts into this field; NULL for the job's */
+    const dc_native_type *native; /* that a reader offers or a writer takes, or NULL */
 } dc_field;
 
 typedef struct dc_schema {

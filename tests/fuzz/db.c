@@ -35,9 +35,12 @@ static void parse_sql(const char *text, dc_arena *arena)
         tables.count > DC_DB_MAX_TABLES)
         abort();
     if (strlen(dc_db_trim_statement(text, arena)) > strlen(text)) abort();
-    if (dc_sql_find_commit(text, &(dc_db_dialect){.bare_statements = true}).size > strlen(text))
+    if (dc_sql_find_commit(text,
+                           &(dc_db_dialect){.loading = &(dc_db_loading){.bare_statements = true}})
+            .size > strlen(text))
         abort();
-    if (dc_sql_find_commit(text, &(dc_db_dialect){.ddl_commits = true}).size > strlen(text))
+    if (dc_sql_find_commit(text, &(dc_db_dialect){.loading = &(dc_db_loading){.ddl_commits = true}})
+            .size > strlen(text))
         abort();
 }
 

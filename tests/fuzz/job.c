@@ -60,11 +60,11 @@ static void read_arrow_format(dc_slice text, dc_arena *arena)
         abort();
 }
 
-static void make_stand_ins(dc_slice text, dc_arena *arena)
+static void make_placeholders(dc_slice text, dc_arena *arena)
 {
     dc_error err;
     dc_buf made = {0};
-    if (dc_stand_ins_make(text, (dc_strings){0}, arena, &made, &err) == DC_ERR_MEMORY) abort();
+    if (dc_placeholders_make(text, (dc_strings){0}, arena, &made, &err) == DC_ERR_MEMORY) abort();
     dc_buf_release(&made);
 }
 
@@ -103,7 +103,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     } else if (size > 0 && text[0] == '+') {
         read_arrow_format((dc_slice){text + 1, size - 1}, &arena);
     } else {
-        make_stand_ins((dc_slice){text, size}, &arena);
+        make_placeholders((dc_slice){text, size}, &arena);
         read_job(data, size);
     }
     dc_arena_release(&arena);

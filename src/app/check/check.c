@@ -5,6 +5,7 @@
 #include "app/check/columns.h"
 #include "app/check/offline.h"
 #include "app/define_file.h"
+#include "app/text_file.h"
 #include "base/readable.h"
 
 typedef enum verdict {
@@ -27,7 +28,7 @@ typedef struct examination {
     dc_context ctx;
     dc_loaded_job loaded;
     dc_buf definitions; /* of const char *: the stand-ins, then the caller's */
-    size_t stand_in_count;
+    size_t placeholder_count;
     dc_buf text;     /* what goes under the verdict */
     dc_buf messages; /* from the log, and after that */
     bool lost;       /* memory ran out in the log */
@@ -42,7 +43,7 @@ static void keep_message(void *user, dc_log_level level, const char *message)
                                level == DC_LOG_WARN ? "warning" : "error", message) != DC_OK;
 }
 
-static dc_status add_stand_ins(examination *job, dc_job_source *source, dc_error *err)
+static dc_status add_placeholders(examination *job, dc_job_source *source, dc_error *err)
 {
     dc_strings given = source->definitions;
     DC_TRY(dc_define_files_read(source->define_files, &job->arena, &given, err));
@@ -50,24 +51,24 @@ static dc_status add_stand_ins(examination *job, dc_job_source *source, dc_error
     dc_buf text = {0};
     dc_code st = dc_load_text(source->path, "the job", DC_JOB_MAX_BYTES, &text, err);
     if (st == DC_OK)
-        st = dc_stand_ins_make(dc_buf_slice(&text), given, &job->arena, &job->definitions, err);
+        st = dc_placeholders_make(dc_buf_slice(&text), given, &job->arena, &job->definitions, err);
     dc_buf_release(&text);
     DC_TRY(st);
-    job->stand_in_count = DC_BUF_COUNT(&job->definitions, const char *);
+    job->placeholder_count = DC_BUF_COUNT(&job->definitions, const char *);
     DC_TRY(dc_buf_append(&job->definitions, (const void *)given.items,
                          given.count * sizeof(const char *), err));
     source->definitions = (dc_strings){DC_BUF_ITEMS(&job->definitions, const char *),
-                                       job->stand_in_count + given.count};
+                                       job->placeholder_count + given.count};
     return DC_OK;
 }
 
-static dc_status list_stand_ins(examination *job, dc_error *err)
+static dc_status list_placeholders(examination *job, dc_error *err)
 {
-    for (size_t i = 0; i < job->stand_in_count; i++) {
+    for (size_t i = 0; i < job->placeholder_count; i++) {
         const char *definition = DC_BUF_ITEMS(&job->definitions, const char *)[i];
         DC_TRY(dc_buf_printf(&job->text, err, "%s%.*s%s", i == 0 ? "made-up values for: " : ", ",
                              (int)strcspn(definition, "="), definition,
-                             i + 1 == job->stand_in_count ? "\n" : ""));
+                             i + 1 == job->placeholder_count ? "\n" : ""));
     }
     return DC_OK;
 }
@@ -91,8 +92,8 @@ static dc_status examine(examination *job, const char *path, dc_error *err)
     const dc_check_request *request = job->report->request;
     dc_job_source source = request->source;
     source.path = path;
-    if (request->offline && strcmp(path, "-") != 0) DC_TRY(add_stand_ins(job, &source, err));
-    DC_TRY(list_stand_ins(job, err));
+    if (request->offline && strcmp(path, "-") != 0) DC_TRY(add_placeholders(job, &source, err));
+    DC_TRY(list_placeholders(job, err));
     DC_TRY(dc_load_job(&job->ctx, &source, &job->loaded, err));
     if (request->offline) return list_differences(job, err);
     DC_TRY(dc_copy_connect(&job->loaded.copy, err));
@@ -105,7 +106,7 @@ static verdict judge(const examination *job, dc_code st, const dc_error *failure
     if (st == DC_OK) return RUNS;
     bool shows = strstr(failure->message, "\"1\"") || strstr(failure->message, "stand-in") ||
                  strstr(failure->context, "connection[") || strstr(failure->message, "absolute");
-    return job->stand_in_count > 0 && shows ? UNSURE : FAILS;
+    return job->placeholder_count > 0 && shows ? UNSURE : FAILS;
 }
 
 static void print_indented(const char *text, FILE *out)

@@ -5,7 +5,7 @@
 #include "app/check/risks.h"
 #include "app/inspect_parts.h"
 #include "app/probe.h"
-#include "engine/route.h"
+#include "engine/conversion.h"
 #include "types/cast.h"
 
 enum {
@@ -168,11 +168,11 @@ static dc_status fill_grid(survey *s, const dc_schema *stored, dc_grid *grid, dc
 
 static dc_status print_variant(survey *s, const variant *v, dc_buf *out, dc_error *err)
 {
-    dc_route *route = NULL;
-    if (dc_route_new(s->copy, &v->stored, &route, err) != DC_OK)
+    dc_conversion *conversion = NULL;
+    if (dc_conversion_new(s->copy, &v->stored, &conversion, err) != DC_OK)
         return v->first_file ? dc_error_context(err, "\"%s\"", v->first_file)
                              : dc_failure(err->code);
-    dc_route_free(route);
+    dc_conversion_free(conversion);
 
     if (DC_BUF_COUNT(&s->variants, variant) > 1) {
         DC_TRY(dc_buf_append_text(out, "In files like ", err));

@@ -6,8 +6,8 @@
 
 /* Appends to `out`, an array of const char *, a "name=value" for each variable of `text` that
  * `given` lacks: a value that suits the key where it stands. */
-dc_status dc_stand_ins_make(dc_slice text, dc_strings given, dc_arena *arena, dc_buf *out,
-                            dc_error *err);
+dc_status dc_placeholders_make(dc_slice text, dc_strings given, dc_arena *arena, dc_buf *out,
+                               dc_error *err);
 
 /* A configured job, and the columns that it spells out. */
 typedef struct dc_outline {

@@ -39,8 +39,8 @@ static dc_status read_written(const dc_copy *copy, dc_schema *out, dc_error *err
 
 static dc_status check_casts(const dc_copy *copy, dc_error *err)
 {
-    for (size_t i = 0; i < DC_MIN(copy->declared.count, copy->target.schema.count); i++) {
-        const dc_type *from = copy->declared.fields[i].type;
+    for (size_t i = 0; i < DC_MIN(copy->origin.schema.count, copy->target.schema.count); i++) {
+        const dc_type *from = copy->origin.schema.fields[i].type;
         dc_field to = dc_copy_target_field(copy, i);
         dc_cast *cast = NULL;
         if (!from || dc_copy_transforms(copy, i)) continue;
@@ -55,11 +55,11 @@ dc_status dc_outline_read(const dc_copy *copy, dc_outline *out, dc_error *err)
 {
     *out = (dc_outline){.copy = copy};
     const dc_job *job = copy->job;
-    if (copy->reader->columns) out->read = copy->reader->columns(copy->source.self);
+    if (copy->reader->origin) out->read = copy->reader->origin(copy->source.self).schema;
     if (strcmp(job->writer.name, "hdfswriter") == 0) DC_TRY(read_written(copy, &out->written, err));
 
     dc_copy as_connected = *copy;
-    as_connected.declared = out->read;
+    as_connected.origin.schema = out->read;
     bool lists_columns = out->written.count > 0 || dc_probe_db_writer(copy);
     as_connected.target.schema.count = lists_columns ? listed_width(job->writer.parameters) : 0;
     size_t width = listed_width(job->reader.parameters);

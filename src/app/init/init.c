@@ -171,7 +171,7 @@ static dc_status match_columns(draft *d, const dc_copy *reading, dc_error *err)
     DC_TRY(dc_json_set_take(d->target.parameters, "column", list, err));
     for (size_t i = 0; i < d->survey.count; i++) {
         const char *name = NULL;
-        DC_TRY(find_column(d, &reading->declared, i, &name, err));
+        DC_TRY(find_column(d, &reading->origin.schema, i, &name, err));
         DC_TRY(dc_survey_push_sql_name(reading, name, list, err));
     }
     return DC_OK;

@@ -54,7 +54,7 @@ dc_status dc_survey_push_sql_name(const dc_copy *copy, const char *name, json_ob
 static dc_status survey_table(dc_survey *survey, const dc_copy *copy, dc_error *err)
 {
     const dc_db_reader *reader = dc_probe_db_reader(copy);
-    dc_schema schema = copy->declared;
+    dc_schema schema = copy->origin.schema;
     if (reader) {
         dc_field *fields = dc_arena_alloc(survey->arena, schema.count, sizeof *fields);
         if (!fields) return dc_fail_memory(err);

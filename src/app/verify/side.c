@@ -35,7 +35,7 @@ static dc_status configure_discarder(const dc_plugin_setup *setup, void **self, 
 
 static dc_target discarder_target(const void *self)
 {
-    return (dc_target){.schema = *(const dc_schema *)self};
+    return (dc_target){.schema = *(const dc_schema *)self, .idempotent = true};
 }
 
 /* The writer's types without its rules, which were applied when the rows were written. */
@@ -47,7 +47,8 @@ static dc_status make_discarder(dc_side *side, const dc_copy *copy, dc_error *er
     dc_field *fields = dc_arena_alloc(&side->job.arena, written->count, sizeof *fields);
     if (!schema || !fields) return dc_fail_memory(err);
     for (size_t i = 0; i < written->count; i++)
-        fields[i] = (dc_field){written->fields[i].name, written->fields[i].type};
+        fields[i] = (dc_field){written->fields[i].name, written->fields[i].type,
+                               .native = written->fields[i].native};
     *schema = (dc_schema){fields, written->count};
     side->discarder = (dc_writer){
         .plugin = {copy->writer->plugin.name, "", no_options, schema, configure_discarder},
@@ -85,7 +86,6 @@ static dc_status connect_target(dc_side *side, dc_copy *copy, dc_error *err)
     DC_TRY(
         dc_copy_configure(copy->ctx, &side->job, reader, &side->discarder, &side->own_copy, err));
     DC_TRY(dc_copy_connect(&side->own_copy, err));
-    if (reader->pair) reader->pair(side->own_copy.source.self, copy->writer, copy->sink.self);
     side->copy = &side->own_copy;
     return DC_OK;
 }
@@ -103,7 +103,7 @@ dc_status dc_side_of_target(dc_side *side, dc_copy *copy, const dc_read_back *wh
     dc_code st = build_job(copy, which, root, err);
     if (st != DC_OK) json_object_put(root);
     if (st == DC_ERR_NOT_FOUND && which->receipt) return DC_OK; /* the run wrote nothing */
-    if (st == DC_OK) st = dc_job_take(copy->ctx, root, &side->job, err);
+    if (st == DC_OK) st = dc_job_take(copy->ctx, root, copy->job->like_datax, &side->job, err);
     if (st == DC_OK) st = connect_target(side, copy, err);
     return st == DC_OK ? DC_OK : dc_error_context(err, "reading the %s", side->label);
 }
@@ -151,8 +151,7 @@ static void *read_side(void *user)
     r->st = dc_workers_run(
         &(dc_assignment){.copy = copy, .plan = &r->plan, .dirty = &every_row, .tap = r->tap},
         &r->err);
-    r->side->needs_limit = every_row.saw_strict;
-    if (copy->reader->finish) copy->reader->finish(copy->source.self);
+    dc_copy_release_snapshot(copy);
     for (size_t i = 0; r->st == DC_OK && i < r->plan.task_count; i++)
         r->st =
             dc_tally_merge(&r->side->tally, dc_json_member(r->plan.results[i], "tally"), &r->err);

@@ -10,7 +10,7 @@ typedef struct dc_side {
     const dc_copy *copy; /* NULL if it has no rows to read */
     bool as_stored;      /* its values should need no conversion */
     bool may_be_absent;  /* as a target is, after a run with no rows */
-    bool needs_limit;    /* it has a dirty row that no run skips without an errorLimit */
+
     dc_tally tally;
 
     /* For a side that is read back. */

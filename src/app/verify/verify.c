@@ -64,7 +64,7 @@ static dc_status choose_sides(comparison *c, const dc_context *ctx, dc_error *er
 /* Only a receipt for files says exactly which rows are a run's. */
 static bool may_hold_other_rows(const comparison *c)
 {
-    return c->loaded.copy.target.accumulates &&
+    return c->loaded.copy.target.old_rows != DC_OLD_ROWS_GO &&
            dc_json_count(dc_json_member(c->receipt, "files")) == 0;
 }
 
@@ -83,13 +83,12 @@ static dc_status explain(comparison *c, dc_error *err)
     return has_more && may_hold_other_rows(c) ? dc_error_hint(err, NARROW_HINT) : DC_ERR_DATA;
 }
 
-/* Dirty rows are no difference only where a run could have skipped them. With no limit, one with
- * --datax skips most. */
+/* Dirty rows are no difference only where a run could have skipped them. */
 static dc_status check_skipped(const dc_side *side, dc_error *err)
 {
     if (!side->copy || side->as_stored) return DC_OK;
     dc_error_limit limit = side->copy->job->error_limit;
-    if (limit.rows < 0 && limit.share < 0 && side->needs_limit)
+    if (limit.rows < 0 && limit.share < 0 && side->tally.rows.dirty > 0)
         dc_error_set(err, DC_ERR_DATA, "the source has dirty rows, and the job has no errorLimit");
     else if (dc_dirty_check_total(limit, &side->tally.rows, err) == DC_OK)
         return DC_OK;

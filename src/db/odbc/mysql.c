@@ -23,14 +23,12 @@ static const dc_db_dialect dialect = {
     .name = "MySQL",
     .driver = &dc_odbc_driver,
     .name_quotes = {'`', '`'},
-    .ddl_commits = true,
     .upsert_finds_keys = true,
     .literal = literal,
     .describe_table = dc_mysql_describe_table,
     .write_statement = dc_mysql_write_statement,
     .rehearse_load = dc_standard_rehearse,
-    .savepoint = "SAVEPOINT decant",
-    .rollback_to_savepoint = "ROLLBACK TO SAVEPOINT decant",
+    .loading = &dc_mysql_loading,
 };
 
 const dc_odbc_system dc_odbc_mysql = {

@@ -88,8 +88,7 @@ static const dc_db_dialect dialect = {
     .describe_table = dc_odbc_describe_table,
     .write_statement = dc_sql_insert_statement,
     .rehearse_load = dc_standard_rehearse,
-    .savepoint = "SAVEPOINT decant",
-    .rollback_to_savepoint = "ROLLBACK TO SAVEPOINT decant",
+    .loading = &dc_postgres_loading,
 };
 
 const dc_odbc_system dc_odbc_postgres = {

@@ -118,7 +118,6 @@ const dc_db_dialect dc_sqlserver_dialect = {
     .name = "SQL Server",
     .driver = &dc_odbc_driver,
     .name_quotes = {'[', ']'},
-    .bare_statements = true,
     .literal = literal,
     .describe_table = dc_odbc_describe_table,
     .write_statement = write_statement,
@@ -126,9 +125,7 @@ const dc_db_dialect dc_sqlserver_dialect = {
     .limit_lock_waits = "IF @@LOCK_TIMEOUT = -1 SET LOCK_TIMEOUT 120000",
     .ask_charset = ask_charset,
     .stored_bytes = "CAST(@ AS VARBINARY(MAX))",
-    /* An implicit transaction starts only when a table is read or written. */
-    .savepoint = "IF @@TRANCOUNT = 0 SELECT TOP 0 1 FROM sys.objects; SAVE TRANSACTION decant",
-    .rollback_to_savepoint = "ROLLBACK TRANSACTION decant",
+    .loading = &dc_sqlserver_loading,
     .sample_keys = dc_standard_sample,
 };
 

@@ -106,9 +106,8 @@ static dc_status write_statement(const dc_db *db, const dc_db_load *load, dc_buf
 #define STANDARD_DIALECT(quote)                                                                    \
     {                                                                                              \
         .name = "The database", .driver = &dc_odbc_driver, .name_quotes = {quote, quote},          \
-        .ddl_commits = true, .literal = literal, .describe_table = dc_odbc_describe_table,         \
-        .write_statement = write_statement, .savepoint = "SAVEPOINT decant",                       \
-        .rollback_to_savepoint = "ROLLBACK TO SAVEPOINT decant",                                   \
+        .literal = literal, .describe_table = dc_odbc_describe_table,                              \
+        .write_statement = write_statement, .loading = &dc_standard_loading,                       \
     }
 
 const dc_db_dialect dc_odbc_dialect = STANDARD_DIALECT('"');

@@ -225,9 +225,7 @@ const dc_db_dialect dc_postgres_dialect = {
     .limit_lock_waits =
         "SELECT pg_catalog.set_config(name, '2min', false) FROM pg_catalog.pg_settings "
         "WHERE name = 'lock_timeout' AND setting = '0'",
-    .savepoint = "SAVEPOINT decant",
-    .rollback_to_savepoint = "ROLLBACK TO SAVEPOINT decant",
-    .release_savepoint = "RELEASE SAVEPOINT decant",
+    .loading = &dc_postgres_loading,
     .sample_keys = sample_keys,
     .split_storage = split_storage,
     .share_snapshot = share_snapshot,

@@ -58,7 +58,5 @@ const dc_db_dialect dc_sqlite_dialect = {
     .describe_table = describe_table,
     .write_statement = write_statement,
     .stored_bytes = "CAST(@ AS BLOB)",
-    .savepoint = "SAVEPOINT decant",
-    .rollback_to_savepoint = "ROLLBACK TO decant",
-    .release_savepoint = "RELEASE decant",
+    .loading = &dc_sqlite_loading,
 };

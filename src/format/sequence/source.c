@@ -44,8 +44,8 @@ static void note_shape(const seq_source *self, size_t i, dc_notes *notes)
                             });
     else if (self->takes_all && row->fields > needed &&
              dc_text_field(&self->settings->dialect, index, row, needed).size > 0)
-        dc_notes_strict(notes, i, DC_WHOLE_ROW, "the row has more fields than the first row's %zu",
-                        needed);
+        dc_notes_dirty(notes, i, DC_WHOLE_ROW, "the row has more fields than the first row's %zu",
+                       needed);
 }
 
 static void note_undecodable(dc_column *text, size_t position, dc_notes *notes)
@@ -53,7 +53,7 @@ static void note_undecodable(dc_column *text, size_t position, dc_notes *notes)
     for (size_t row = 0; row < text->rows; row++) {
         if (dc_column_is_null(text, row) || dc_utf8_valid(DC_VALUES(text, dc_slice)[row])) continue;
         dc_column_set_null(text, row);
-        dc_notes_strict(notes, row, position, "not valid UTF-8");
+        dc_notes_dirty(notes, row, position, "not valid UTF-8");
     }
 }
 

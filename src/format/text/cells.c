@@ -29,7 +29,7 @@ dc_status dc_text_cells_init(dc_text_cells *cells, const dc_text_write_settings 
 
 void dc_text_cells_release(dc_text_cells *cells)
 {
-    dc_text_echo_free(cells->echo);
+    dc_text_reread_free(cells->reread);
     dc_cast_free(cells->cast);
     dc_column_release(&cells->own);
 }
@@ -58,7 +58,7 @@ static bool is_harmless(const char *alphabet, const dc_text_guard *guard)
     if (!alphabet || (null_text.size > 0 && strspn(null_text.data, alphabet) == null_text.size))
         return false;
     for (; *alphabet; alphabet++)
-        if (dc_byte_set_has(&guard->sieve.anywhere, *alphabet)) return false;
+        if (dc_byte_set_has(&guard->prefilter.anywhere, *alphabet)) return false;
     return true;
 }
 
@@ -80,9 +80,9 @@ static dc_status bind(dc_text_cells *cells, const dc_type *type, dc_text_workspa
     if (cells->position < settings->schema.count && settings->schema.fields[cells->position].rules)
         rules = settings->schema.fields[cells->position].rules;
     dc_cast_free(cells->cast);
-    dc_text_echo_free(cells->echo);
+    dc_text_reread_free(cells->reread);
     cells->cast = NULL;
-    cells->echo = NULL;
+    cells->reread = NULL;
     if (!dc_kind_is_text(type->kind) && stored->kind != DC_BINARY)
         DC_TRY(dc_cast_new(type, stored, rules, &cells->cast, err));
     cells->harmless = is_harmless(alphabet_of(type->kind, rules), guard);
@@ -172,7 +172,6 @@ static dc_status rewrite(dc_text_cells *cells, const dc_column *in, size_t row,
                          .kind = DC_NOTE_DIRTY,
                          .row = (uint32_t)row,
                          .column = (uint32_t)cells->position,
-                         .strict = true,
                          .reason = "holds a delimiter or a line end, which would break the row",
                          .hint = "Set \"onDelimiter\" to escape, replace or keep, or write a "
                                  "format that quotes.",
@@ -193,7 +192,7 @@ static dc_status protect_column(dc_text_cells *cells, const dc_column *in, dc_te
 
     DC_TRY(dc_buf_resize(&work->rows, in->rows, sizeof(uint32_t), err));
     uint32_t *rows = DC_BUF_ITEMS(&work->rows, uint32_t);
-    size_t count = cells->harmless ? 0 : dc_text_sift(&cells->guard.sieve, in, rows);
+    size_t count = cells->harmless ? 0 : dc_text_prefilter_run(&cells->guard.prefilter, in, rows);
     if (count == 0) {
         cells->written = in;
         return DC_OK;
@@ -217,8 +216,8 @@ dc_status dc_text_cells_make(dc_text_cells *cells, const dc_column *in, dc_text_
 
     bool spelled_as_base64 = !settings->hive && cells->printed->kind == DC_BINARY;
     if (dc_notes_count(notes) == first_note && !spelled_as_base64) return DC_OK;
-    if (!cells->echo)
-        DC_TRY(dc_text_echo_new(settings, cells->type, cells->printed, cells->rules, &cells->echo,
-                                err));
-    return dc_text_echo_run(cells->echo, cells->written, &cells->spelled, &cells->stored, err);
+    if (!cells->reread)
+        DC_TRY(dc_text_reread_new(settings, cells->type, cells->printed, cells->rules,
+                                  &cells->reread, err));
+    return dc_text_reread_run(cells->reread, cells->written, &cells->spelled, &cells->stored, err);
 }

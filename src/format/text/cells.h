@@ -2,8 +2,8 @@
 #ifndef DC_FORMAT_TEXT_CELLS_H
 #define DC_FORMAT_TEXT_CELLS_H
 
-#include "format/text/echo.h"
 #include "format/text/protect.h"
+#include "format/text/reread.h"
 
 /* What the columns of one sink share. Ready when zeroed. */
 typedef struct dc_text_workspace {
@@ -18,8 +18,8 @@ typedef struct dc_text_cells {
     const dc_type *type; /* that the rest is bound to */
     const dc_type *printed;
     const dc_cast_rules *rules;
-    dc_text_echo *echo; /* made when first needed */
-    dc_cast *cast;      /* or NULL */
+    dc_text_reread *reread; /* made when first needed */
+    dc_cast *cast;          /* or NULL */
     dc_text_guard guard;
     bool harmless; /* whatever the values */
     dc_slice null_text;

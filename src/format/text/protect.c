@@ -13,8 +13,8 @@ static bool line_ends_matter(const dc_text_write_settings *settings)
 void dc_text_guard_prepare(dc_text_guard *guard)
 {
     const dc_text_write_settings *settings = guard->settings;
-    dc_text_sieve *sieve = &guard->sieve;
-    *sieve = (dc_text_sieve){.lookalike = settings->null_text};
+    dc_text_prefilter *prefilter = &guard->prefilter;
+    *prefilter = (dc_text_prefilter){.lookalike = settings->null_text};
     bool csv = settings->style == DC_STYLE_CSV;
 
     if (settings->style != DC_STYLE_BARE || settings->on_delimiter != DC_DELIMITER_KEEP) {
@@ -26,14 +26,14 @@ void dc_text_guard_prepare(dc_text_guard *guard)
                                 breaks,
                                 breaks ? '\r' : 0};
         for (size_t i = 0; i < sizeof special; i++)
-            if (special[i]) dc_byte_set_add(&sieve->anywhere, special[i]);
+            if (special[i]) dc_byte_set_add(&prefilter->anywhere, special[i]);
         for (size_t level = 1; level <= guard->levels; level++)
-            dc_byte_set_add(&sieve->anywhere, settings->separators.at[level]);
+            dc_byte_set_add(&prefilter->anywhere, settings->separators.at[level]);
     }
-    sieve->at_edge[' '] = sieve->at_edge['\t'] = csv || settings->trim;
-    sieve->at_edge['#'] = csv && guard->first;
+    prefilter->at_edge[' '] = prefilter->at_edge['\t'] = csv || settings->trim;
+    prefilter->at_edge['#'] = csv && guard->first;
     for (const char *start = formula_starts; *start && settings->guard_formulas; start++)
-        sieve->at_edge[(uint8_t)*start] |= guard->free_text;
+        prefilter->at_edge[(uint8_t)*start] |= guard->free_text;
 }
 
 /* Such as -1,234.50 or +4e-3, which a spreadsheet shows as the number that it is. */
@@ -76,7 +76,7 @@ static size_t clash_at(const dc_text_guard *guard, dc_slice value, size_t at)
     const dc_text_write_settings *settings = guard->settings;
     dc_slice rest = {value.data + at, value.size - at};
     char byte = rest.data[0];
-    if (!dc_byte_set_has(&guard->sieve.anywhere, byte)) return 0;
+    if (!dc_byte_set_has(&guard->prefilter.anywhere, byte)) return 0;
     if (dc_text_is_line_end(byte) && line_ends_matter(settings))
         return dc_text_has_at(rest, 0, dc_slice_of("\r\n")) ? 2 : 1;
     if (memchr(settings->separators.at + 1, byte, guard->levels)) return 1;
@@ -87,7 +87,7 @@ static size_t clash_at(const dc_text_guard *guard, dc_slice value, size_t at)
 static bool has_clash(const dc_text_guard *guard, dc_slice value)
 {
     for (size_t i = 0; i < value.size; i++)
-        if (dc_byte_set_has(&guard->sieve.anywhere, value.data[i]) && clash_at(guard, value, i))
+        if (dc_byte_set_has(&guard->prefilter.anywhere, value.data[i]) && clash_at(guard, value, i))
             return true;
     return false;
 }
@@ -130,7 +130,7 @@ static char *put_escaped(const dc_text_guard *guard, dc_slice value, char *out)
 {
     for (size_t i = 0; i < value.size; i++) {
         char byte = value.data[i];
-        if (dc_byte_set_has(&guard->sieve.anywhere, byte)) {
+        if (dc_byte_set_has(&guard->prefilter.anywhere, byte)) {
             *out++ = guard->settings->escape;
             if (dc_text_is_line_end(byte)) byte = byte == '\n' ? 'n' : 'r';
         }

@@ -2,7 +2,7 @@
 #ifndef DC_FORMAT_TEXT_PROTECT_H
 #define DC_FORMAT_TEXT_PROTECT_H
 
-#include "format/text/sieve.h"
+#include "format/text/prefilter.h"
 #include "format/text/write_settings.h"
 
 /* The rules for one column. */
@@ -12,7 +12,7 @@ typedef struct dc_text_guard {
     bool last;
     bool free_text; /* not a number or a date, which nothing may alter */
     size_t levels;  /* of Hive's separators that the column uses */
-    dc_text_sieve sieve;
+    dc_text_prefilter prefilter;
 } dc_text_guard;
 
 typedef enum dc_text_outcome {
@@ -21,8 +21,8 @@ typedef enum dc_text_outcome {
     DC_TEXT_UNFIT,
 } dc_text_outcome;
 
-/* Call it once the other fields are set. What the sieve lets through needs no protection, unless
- * every field is quoted. */
+/* Call it once the other fields are set. What the prefilter lets through needs no protection,
+ * unless every field is quoted. */
 void dc_text_guard_prepare(dc_text_guard *guard);
 
 /* Appends the value as it is to be written, and raises `*outcome` if need be. */

@@ -76,7 +76,7 @@ static dc_status note_unencodable(text_sink *self, size_t row, dc_notes *notes, 
         DC_TRY(dc_encoder_append(self->encoder, DC_VALUES(self->texts[i], dc_slice)[row],
                                  &self->line, &encoded, err));
         if (encoded) continue;
-        dc_notes_strict(notes, row, i, "has a character that %s lacks", encoding);
+        dc_notes_dirty(notes, row, i, "has a character that %s lacks", encoding);
         return DC_OK;
     }
     return dc_fail(err, DC_ERR_CONFIG, "the delimiters or \"nullFormat\" cannot be written in %s",

@@ -33,14 +33,12 @@ typedef struct text_source {
     dc_buf texts;
 } text_source;
 
-/* DataX writes such rows as best it can, unless they are short. */
-static void note_row(dc_notes *notes, size_t row, size_t column, bool is_short, const char *reason,
+static void note_row(dc_notes *notes, size_t row, size_t column, const char *reason,
                      const char *hint)
 {
     dc_notes_add(notes, (dc_note){.kind = DC_NOTE_DIRTY,
                                   .row = (uint32_t)row,
                                   .column = (uint32_t)column,
-                                  .strict = !is_short,
                                   .reason = reason,
                                   .hint = hint});
     if (!reason) notes->lost = true;
@@ -62,18 +60,18 @@ static void note_shape(const text_source *self, size_t i, dc_notes *notes)
     const dc_text_row *row = &self->records.index.rows[i];
     const char *plural = row->fields == 1 ? "" : "s";
     if (row->stray_text) {
-        note_row(notes, i, DC_WHOLE_ROW, false, "text follows a closing quote",
+        note_row(notes, i, DC_WHOLE_ROW, "text follows a closing quote",
                  "Double the quotes inside a quoted field, or set \"escapeMode\" or "
                  "\"useTextQualifier\" in \"csvReaderConfig\".");
     } else if (row->fields < self->needed_fields) {
         if (self->settings->short_rows == DC_SHORT_ROWS_NULL) return;
-        note_row(notes, i, DC_WHOLE_ROW, true,
+        note_row(notes, i, DC_WHOLE_ROW,
                  dc_arena_printf(&notes->text, "the row has %u field%s, but %zu are needed",
                                  row->fields, plural, self->needed_fields),
                  "Check \"fieldDelimiter\" and each column's \"index\", which counts from 0. "
                  "\"shortRows\": \"null\" reads missing fields as NULL.");
     } else if (has_text_from(self, row, self->max_fields)) {
-        note_row(notes, i, DC_WHOLE_ROW, false,
+        note_row(notes, i, DC_WHOLE_ROW,
                  dc_arena_printf(&notes->text, "the row has %u field%s, but the %s has %zu",
                                  row->fields, plural, self->head.names ? "header" : "first row",
                                  self->max_fields),
@@ -125,11 +123,11 @@ static void note_undecodable(text_source *self, dc_notes *notes)
             if (dc_column_is_null(text, row) || dc_utf8_valid(DC_VALUES(text, dc_slice)[row]))
                 continue;
             dc_column_set_null(text, row);
-            note_row(notes, row, i, false, reason, hint);
+            note_row(notes, row, i, reason, hint);
             noted = true;
         }
         if (!noted && !dc_utf8_valid(DC_BUF_ITEMS(&self->texts, dc_slice)[row]))
-            note_row(notes, row, DC_WHOLE_ROW, false, reason, hint);
+            note_row(notes, row, DC_WHOLE_ROW, reason, hint);
     }
 }
 

@@ -17,7 +17,7 @@ struct dc_hdfs_keeper {
     dc_context ctx;
     pthread_mutex_t lock; /* over what follows */
     pthread_cond_t stopped;
-    dc_kept_file *files;
+    dc_durable_file *files;
     pthread_t threads[THREADS];
     size_t thread_count;
 };
@@ -62,7 +62,7 @@ static void *send_heartbeats(void *user)
         DC_MIN(DATANODE_PATIENCE_MS, self->hdfs->cluster.settings.socket_timeout_ms) / 6;
     pthread_mutex_lock(&self->lock);
     while (rest(self, period_ms)) {
-        for (dc_kept_file *file = self->files; file; file = file->next) {
+        for (dc_durable_file *file = self->files; file; file = file->next) {
             if (pthread_mutex_trylock(&file->lock) != 0) continue;
             dc_pipeline_keep_open(&file->pipeline, &self->ctx, period_ms);
             pthread_mutex_unlock(&file->lock);
@@ -88,7 +88,7 @@ dc_status dc_hdfs_keeper_new(dc_hdfs *hdfs, dc_log *log, dc_hdfs_keeper **out, d
     return DC_OK;
 }
 
-dc_status dc_hdfs_keeper_add(dc_hdfs_keeper *self, dc_kept_file *file, dc_error *err)
+dc_status dc_hdfs_keeper_add(dc_hdfs_keeper *self, dc_durable_file *file, dc_error *err)
 {
     static void *(*const duties[THREADS])(void *) = {renew_leases, send_heartbeats};
     int failure = 0;
@@ -104,10 +104,10 @@ dc_status dc_hdfs_keeper_add(dc_hdfs_keeper *self, dc_kept_file *file, dc_error 
     return failure ? dc_fail_errno(err, failure, "could not start a thread") : DC_OK;
 }
 
-void dc_hdfs_keeper_remove(dc_hdfs_keeper *self, dc_kept_file *file)
+void dc_hdfs_keeper_remove(dc_hdfs_keeper *self, dc_durable_file *file)
 {
     pthread_mutex_lock(&self->lock);
-    dc_kept_file **link = &self->files;
+    dc_durable_file **link = &self->files;
     while (*link && *link != file) link = &(*link)->next;
     if (*link) *link = file->next;
     pthread_mutex_unlock(&self->lock);

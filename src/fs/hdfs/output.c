@@ -14,7 +14,7 @@ enum {
 typedef struct hdfs_output {
     dc_output base;
     dc_arena arena;
-    dc_kept_file file;
+    dc_durable_file file;
     bool is_over; /* finished or failed */
 } hdfs_output;
 

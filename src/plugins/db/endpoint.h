@@ -53,4 +53,6 @@ dc_status dc_db_describe_table(dc_db *db, const char *list, const char *table, d
 /* Whether `to` takes back, unchanged, the verbatim text of `from`, a column of the same system. */
 bool dc_db_passes_verbatim(const dc_db_column *from, const dc_db_column *to);
 
+#define DC_DB_FAMILY "db"
+
 #endif

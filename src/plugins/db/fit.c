@@ -97,8 +97,8 @@ static dc_status fit_number(const dc_db_column *target, const dc_cast_rules *rul
         dc_notes_dirty(notes, row, index, "too many whole digits for decimal(%d,%d)",
                        target->precision, target->scale);
     } else if (rounds && rules->rounding == DC_ROUND_UNNECESSARY) {
-        dc_notes_strict(notes, row, index, "too many fraction digits for decimal(%d,%d)",
-                        target->precision, target->scale);
+        dc_notes_dirty(notes, row, index, "too many fraction digits for decimal(%d,%d)",
+                       target->precision, target->scale);
     } else if (rounds) {
         dc_notes_mark(notes, DC_NOTE_ROUNDED, row, index);
     }

@@ -50,23 +50,15 @@ static dc_status run_for_all(dc_db_writer *writer, const dc_context *ctx, const 
     return st;
 }
 
-dc_status dc_db_writer_prepare(void *self, const dc_run_info *run, json_object *state,
-                               json_object **finished, dc_error *err)
+static dc_status prepare(void *self, const dc_run_info *run, json_object *state, dc_error *err)
 {
     dc_db_writer *writer = self;
     const dc_context *ctx = writer->setup.ctx;
-    if (writer->destination_count > 1 && writer->destination_count != run->task_count) {
-        dc_error_set(err, DC_ERR_CONFIG,
-                     "the writer has %zu tables, but the reader makes %zu tasks",
-                     writer->destination_count, run->task_count);
-        return dc_error_hint(err,
-                             "Name one table, or as many as the reader has tables or queries.");
-    }
     if (writer->options.atomic) {
         DC_TRY(dc_db_writer_reach(writer, ctx, 0, &writer->transaction, err));
         DC_TRY(writer->transaction->driver->begin(writer->transaction, err));
     }
-    if (run->resumed) return DC_OK;
+    if (run->kind == DC_RUN_RESUMED) return DC_OK;
     return run_for_all(writer, ctx, "preSql", writer->options.before, &writer->progress.before_run,
                        err);
 }
@@ -79,21 +71,22 @@ static uint64_t total_committed(json_object *results)
     return total;
 }
 
-dc_status dc_db_writer_commit(void *self, const dc_context *ctx, json_object *state,
-                              json_object *results, json_object *receipt, dc_error *err)
+static dc_status commit(void *self, const dc_commit_request *request, dc_commit_outcome *outcome,
+                        dc_error *err)
 {
     dc_db_writer *writer = self;
     dc_db *db = writer->transaction;
     if (writer->options.atomic && !db)
         return dc_fail(err, DC_ERR_UNSUPPORTED, "an \"atomic\" load must run in one process");
-    writer->progress.committed = total_committed(results); /* tasks may have run elsewhere */
+    writer->progress.committed =
+        total_committed(request->results); /* tasks may have run elsewhere */
 
     /* Long as it may be, postSql can still be stopped. COMMIT cannot, or its outcome is lost. */
     if (db) db->ctx = writer->setup.ctx;
     DC_TRY(run_for_all(writer, writer->setup.ctx, "postSql", writer->options.after,
                        &writer->progress.after_run, err));
     if (!db) return DC_OK;
-    db->ctx = ctx;
+    db->ctx = request->ctx;
     dc_code st = db->driver->commit(db, err);
     writer->progress.commit_in_doubt = st == DC_ERR_IO;
     dc_db_writer_free(writer);
@@ -139,8 +132,8 @@ static dc_status explain(const dc_db_writer *writer, json_object *receipt, dc_bu
     return dc_json_set_int(receipt, "committed", (int64_t)progress->committed, err);
 }
 
-void dc_db_writer_abort(void *self, const dc_context *ctx, json_object *state, json_object *receipt,
-                        dc_error *failure)
+static void abort_run(void *self, const dc_context *ctx, json_object *state, json_object *receipt,
+                      dc_error *failure)
 {
     dc_db_writer *writer = self;
     if (writer->transaction) writer->transaction->ctx = ctx;
@@ -157,6 +150,13 @@ void dc_db_writer_abort(void *self, const dc_context *ctx, json_object *state, j
                        dc_buf_text(&text));
     }
     dc_buf_release(&text);
+}
+
+const dc_committer *dc_db_writer_committer(void *self, void **handle)
+{
+    static const dc_committer calls = {.prepare = prepare, .commit = commit, .abort = abort_run};
+    *handle = self;
+    return &calls;
 }
 
 void dc_db_writer_free(void *self)

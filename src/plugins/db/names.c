@@ -1,4 +1,5 @@
 /* The names of the one reader and the one writer. It is the URL that picks the driver. */
+#include "plugins/db/places.h"
 #include "plugins/db/reader.h"
 #include "plugins/db/writer.h"
 #include "plugins/plugins.h"
@@ -11,10 +12,11 @@
                    .options = dc_db_reader_tables,                                                 \
                    .configure = dc_db_reader_configure,                                            \
                    .connect = dc_db_reader_connect,                                                \
-                   .free = dc_db_reader_finish},                                                   \
-        .pair = dc_db_reader_pair, .columns = dc_db_reader_columns, .plan = dc_db_reader_plan,     \
-        .open = dc_db_reader_open, .finish = dc_db_reader_finish, .renew = dc_db_reader_renew,     \
-        .changing = true,                                                                          \
+                   .free = dc_db_reader_finish,                                                    \
+                   .family = DC_DB_FAMILY},                                                        \
+        .input = DC_INPUT_LIVE_ROWS, .origin = dc_db_reader_origin, .adapt = dc_db_reader_adapt,   \
+        .list_places = dc_db_list_places, .plan = dc_db_reader_plan, .open = dc_db_reader_open,    \
+        .snapshot = &snapshot_calls,                                                               \
     }
 
 #define WRITER(prefix, system)                                                                     \
@@ -25,11 +27,14 @@
                    .options = dc_db_writer_tables,                                                 \
                    .configure = dc_db_writer_configure,                                            \
                    .connect = dc_db_writer_connect,                                                \
-                   .free = dc_db_writer_free},                                                     \
-        .target = dc_db_writer_target, .prepare = dc_db_writer_prepare, .open = dc_db_writer_open, \
-        .commit = dc_db_writer_commit, .abort = dc_db_writer_abort,                                \
-        .read_back = dc_db_writer_read_back,                                                       \
+                   .free = dc_db_writer_free,                                                      \
+                   .family = DC_DB_FAMILY},                                                        \
+        .match = dc_db_writer_agree, .check_places = dc_db_check_places,                           \
+        .target = dc_db_writer_target, .open = dc_db_writer_open,                                  \
+        .committer = dc_db_writer_committer, .read_back = dc_db_writer_read_back,                  \
     }
+
+static const dc_snapshot_calls snapshot_calls = {dc_db_reader_finish, dc_db_reader_renew};
 
 // clang-format off
 #define EACH_NAME(PLUGIN) \

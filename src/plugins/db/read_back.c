@@ -31,7 +31,6 @@ dc_status dc_db_writer_read_back(void *self, const dc_read_back *which, json_obj
         return dc_fail(err, DC_ERR_CONFIG, "%s writes to tables, not to a path",
                        writer->setup.name);
     if (which->receipt) DC_TRY(adopt_types(writer, which->receipt, err));
-    writer->types_settled = true;
 
     json_object *parameters;
     DC_TRY(dc_json_set_text(reader, "name", "rdbmsreader", err));

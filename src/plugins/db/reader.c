@@ -4,7 +4,6 @@
 
 #include "io/charset.h"
 #include "plugins/db/replica.h"
-#include "plugins/db/writer.h"
 
 enum {
     CONNECT_ROUNDS = 3,
@@ -302,6 +301,10 @@ static void fill_fields(dc_db_reader *reader)
     for (size_t i = 0; i < reader->columns.count; i++) {
         const dc_db_column *column = &reader->columns.items[i];
         reader->fields[i] = (dc_field){column->name, is_sure ? dc_db_column_type(column) : NULL};
+        if (!reader->dialect || !column->verbatim_type) continue;
+        reader->natives[i] =
+            (dc_native_type){reader->dialect->name, column->type_name, column->fraction_digits};
+        reader->fields[i].native = &reader->natives[i];
     }
 }
 
@@ -319,7 +322,9 @@ dc_status dc_db_reader_connect(void *self, dc_error *err)
             return dc_error_context(err, "%s", server->logins[reader->links[i].url].url.label);
     }
     reader->fields = dc_arena_alloc(reader->setup.arena, reader->columns.count, sizeof(dc_field));
-    if (!reader->fields) return dc_fail_memory(err);
+    reader->natives =
+        dc_arena_alloc(reader->setup.arena, reader->columns.count, sizeof(dc_native_type));
+    if (!reader->fields || !reader->natives) return dc_fail_memory(err);
     fill_fields(reader);
     return DC_OK;
 }
@@ -336,17 +341,20 @@ dc_status dc_db_reader_reach(const dc_db_reader *reader, const dc_db_login *logi
     return st;
 }
 
-dc_schema dc_db_reader_columns(const void *self)
+dc_origin dc_db_reader_origin(const void *self)
 {
     const dc_db_reader *reader = self;
-    return (dc_schema){reader->fields, reader->columns.count};
+    dc_strings listed = reader->options.columns;
+    return (dc_origin){{reader->fields, reader->columns.count},
+                       .all_columns = listed.count == 1 && strcmp(listed.items[0], "*") == 0};
 }
 
-void dc_db_reader_pair(void *self, const dc_writer *writer, void *writer_self)
+void dc_db_reader_adapt(void *self, const dc_schema *target)
 {
     dc_db_reader *reader = self;
-    if (writer->plugin.configure == dc_db_writer_configure)
-        dc_db_writer_agree(writer_self, reader->dialect, reader->columns);
+    if (target->count != reader->columns.count) return;
+    for (size_t i = 0; i < target->count; i++)
+        reader->columns.items[i].verbatim = target->fields[i].native && reader->fields[i].native;
     fill_fields(reader);
 }
 

@@ -45,6 +45,7 @@ typedef struct dc_db_reader {
     const dc_db_dialect *dialect; /* of every connection, or NULL if they differ */
     dc_db_columns columns;        /* of the first table or query */
     dc_field *fields;
+    dc_native_type *natives;
     size_t source_count;   /* tables and queries */
     bool writer_has_locks; /* to wait for one of them would be to wait for ever */
 } dc_db_reader;
@@ -53,8 +54,8 @@ extern const dc_option *const dc_db_reader_tables[];
 
 dc_status dc_db_reader_configure(const dc_plugin_setup *setup, void **self, dc_error *err);
 dc_status dc_db_reader_connect(void *self, dc_error *err);
-void dc_db_reader_pair(void *self, const dc_writer *writer, void *writer_self);
-dc_schema dc_db_reader_columns(const void *self);
+dc_origin dc_db_reader_origin(const void *self);
+void dc_db_reader_adapt(void *self, const dc_schema *target);
 dc_status dc_db_reader_plan(void *self, json_object *splits, dc_error *err);
 dc_status dc_db_reader_open(void *self, const dc_context *ctx, json_object *split, dc_source **out,
                             dc_error *err);

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "base/system.h"
+#include "plugins/db/charset_check.h"
 #include "plugins/db/fit.h"
-#include "plugins/db/repertoire.h"
 #include "plugins/db/writer.h"
 
 enum {
@@ -24,7 +24,7 @@ typedef struct db_sink {
     dc_db_load load;
     dc_db_loader *loader;
     dc_column *spares;
-    dc_db_repertoire *repertoires;
+    dc_db_charset_check *charset_checks;
     const dc_column **fitted;
     bool rehearsal;
     dc_buf rows; /* of uint32_t: those that are to be sent */
@@ -39,15 +39,16 @@ static dc_status execute(db_sink *self, const char *sql, dc_error *err)
 
 static dc_status begin_step(db_sink *self, dc_error *err)
 {
-    if (self->writer->options.atomic) return execute(self, self->db->dialect->savepoint, err);
+    if (self->writer->options.atomic)
+        return execute(self, self->db->dialect->loading->savepoint, err);
     return self->db->driver->begin(self->db, err);
 }
 
 static dc_status undo_step(db_sink *self, dc_error *err)
 {
     if (!self->writer->options.atomic) return self->db->driver->rollback(self->db, err);
-    DC_TRY(execute(self, self->db->dialect->rollback_to_savepoint, err));
-    return execute(self, self->db->dialect->release_savepoint, err);
+    DC_TRY(execute(self, self->db->dialect->loading->rollback_to_savepoint, err));
+    return execute(self, self->db->dialect->loading->release_savepoint, err);
 }
 
 /* `st` is the outcome of the call that makes `count` rows lasting. */
@@ -64,7 +65,7 @@ static dc_status tally(db_sink *self, dc_code st, size_t count)
 static dc_status end_step(db_sink *self, size_t count, dc_error *err)
 {
     if (self->writer->options.atomic)
-        return execute(self, self->db->dialect->release_savepoint, err);
+        return execute(self, self->db->dialect->loading->release_savepoint, err);
     self->db->ctx = &self->unstoppable;
     dc_code st = self->db->driver->commit(self->db, err);
     self->db->ctx = self->ctx;
@@ -113,14 +114,14 @@ static dc_status await_retry(db_sink *self, dc_error *err)
 
 /* A step that met a deadlock is halved too: fewer locks are less likely to meet another. */
 // NOLINTNEXTLINE(misc-no-recursion)
-static dc_status settle(db_sink *self, const dc_batch *batch, const uint32_t *rows, size_t count,
-                        dc_notes *notes, dc_error *err)
+static dc_status send_or_halve(db_sink *self, const dc_batch *batch, const uint32_t *rows,
+                               size_t count, dc_notes *notes, dc_error *err)
 {
     if (count == 1 || self->load.transactional) {
         dc_code st = try_step(self, batch, rows, count, err);
         if (st == DC_ERR_TRANSIENT) {
             DC_TRY(await_retry(self, err));
-            if (count == 1) return settle(self, batch, rows, count, notes, err);
+            if (count == 1) return send_or_halve(self, batch, rows, count, notes, err);
         } else if (st != DC_ERR_DATA) {
             self->conflicts = 0;
             return st;
@@ -133,8 +134,8 @@ static dc_status settle(db_sink *self, const dc_batch *batch, const uint32_t *ro
             return DC_OK;
         }
     }
-    DC_TRY(settle(self, batch, rows, count / 2, notes, err));
-    return settle(self, batch, rows + count / 2, count - count / 2, notes, err);
+    DC_TRY(send_or_halve(self, batch, rows, count / 2, notes, err));
+    return send_or_halve(self, batch, rows + count / 2, count - count / 2, notes, err);
 }
 
 /* Lists the rows that no note from `first_note` on calls dirty. */
@@ -176,8 +177,8 @@ static dc_status fit_batch(db_sink *self, dc_batch *batch, dc_notes *notes, dc_e
                          &self->spares[i], notes, &self->fitted[i], err));
     batch->columns = self->base.stored = self->fitted;
     for (size_t i = 0; i < batch->width; i++)
-        DC_TRY(dc_db_repertoire_check(&self->repertoires[i], self->db, &self->load, i,
-                                      batch->columns[i], notes, err));
+        DC_TRY(dc_db_charset_check_run(&self->charset_checks[i], self->db, &self->load, i,
+                                       batch->columns[i], notes, err));
 
     size_t first_note = dc_notes_count(notes);
     if (self->loader->ops->audit) self->loader->ops->audit(self->loader, batch, notes);
@@ -208,7 +209,7 @@ static dc_status write_batch(dc_sink *sink, const dc_batch *batch, dc_notes *not
     const uint32_t *rows = DC_BUF_ITEMS(&self->rows, uint32_t);
     for (size_t done = 0, step; done < count; done += step) {
         step = DC_MIN(rows_per_step(self, batch), count - done);
-        if (settle(self, &fitted, rows + done, step, notes, err) != DC_OK)
+        if (send_or_halve(self, &fitted, rows + done, step, notes, err) != DC_OK)
             return dc_db_destination_context(self->to, err);
     }
     return DC_OK;
@@ -229,8 +230,8 @@ static void free_sink(dc_sink *sink)
         dc_db_close(self->db);
     for (size_t i = 0; self->spares && i < self->load.columns.count; i++)
         dc_column_release(&self->spares[i]);
-    for (size_t i = 0; self->repertoires && i < self->load.columns.count; i++)
-        dc_db_repertoire_release(&self->repertoires[i]);
+    for (size_t i = 0; self->charset_checks && i < self->load.columns.count; i++)
+        dc_db_charset_check_release(&self->charset_checks[i]);
     dc_buf_release(&self->rows);
     dc_arena_release(&self->arena);
     free(self);
@@ -247,19 +248,17 @@ static dc_status start_load(db_sink *self, dc_error *err)
     DC_TRY(dc_db_writer_match(self->writer, columns, err));
     self->spares = dc_arena_alloc(&self->arena, columns.count, sizeof *self->spares);
     self->fitted = (const dc_column **)dc_arena_alloc(&self->arena, columns.count, sizeof(void *));
-    self->repertoires = dc_arena_alloc(&self->arena, columns.count, sizeof *self->repertoires);
-    if (!self->spares || !self->fitted || !self->repertoires) return dc_fail_memory(err);
+    self->charset_checks =
+        dc_arena_alloc(&self->arena, columns.count, sizeof *self->charset_checks);
+    if (!self->spares || !self->fitted || !self->charset_checks) return dc_fail_memory(err);
     for (size_t i = 0; i < columns.count; i++)
         DC_TRY(dc_column_init(&self->spares[i], dc_db_target_type(&columns.items[i]), err));
     return self->db->driver->load(self->db, &self->load, &self->loader, err);
 }
 
-static dc_status open_sink(db_sink *self, size_t task, dc_error *err)
+static dc_status open_sink(db_sink *self, size_t index, dc_error *err)
 {
     dc_db_writer *writer = self->writer;
-    size_t index = writer->destination_count > 1 && !self->rehearsal ? task : 0;
-    if (index >= writer->destination_count)
-        return dc_fail(err, DC_ERR_CONFIG, "the writer has no table for task %zu", task);
     if (writer->options.atomic && !writer->transaction && !self->rehearsal)
         return dc_fail(err, DC_ERR_UNSUPPORTED, "an \"atomic\" load must run in one process");
     self->to = &writer->destinations[index];
@@ -279,7 +278,7 @@ dc_status dc_db_writer_open(void *self, const dc_attempt *attempt, dc_sink **out
                       .unstoppable = *attempt->ctx,
                       .rehearsal = attempt->rehearsal};
     sink->unstoppable.cancelled = NULL;
-    dc_code st = open_sink(sink, attempt->task, err);
+    dc_code st = open_sink(sink, attempt->destination, err);
     if (st == DC_OK)
         *out = &sink->base;
     else

@@ -68,8 +68,8 @@ static dc_slice find_commit(const char *at, const dc_db_dialect *dialect, bool b
     static const char *const reserved[] = {"commit", "rollback", NULL};
     for (bool starts = true; *at; at = skip_token(at, backslashes)) {
         dc_slice word = {at, word_length(at)};
-        if (starts && word.size > 0 && may_commit(word, dialect->ddl_commits)) return word;
-        if (dialect->bare_statements && is_among(word, reserved)) return word;
+        if (starts && word.size > 0 && may_commit(word, dialect->loading->ddl_commits)) return word;
+        if (dialect->loading->bare_statements && is_among(word, reserved)) return word;
         starts = *at == ';' || (starts && word.size == 0);
     }
     return (dc_slice){"", 0};

@@ -283,6 +283,10 @@ void dc_db_writer_fill_fields(dc_db_writer *writer)
     for (size_t i = 0; i < writer->columns.count; i++) {
         const dc_db_column *column = &writer->columns.items[i];
         writer->fields[i] = (dc_field){column->name, dc_db_target_type(column), &writer->rules};
+        if (!column->verbatim || !writer->dialect) continue;
+        writer->natives[i] =
+            (dc_native_type){writer->dialect->name, column->type_name, column->fraction_digits};
+        writer->fields[i].native = &writer->natives[i];
     }
 }
 
@@ -299,20 +303,27 @@ dc_status dc_db_writer_connect(void *self, dc_error *err)
     dc_db_close(db);
     DC_TRY(st);
     writer->fields = dc_arena_alloc(writer->setup.arena, writer->columns.count, sizeof(dc_field));
-    if (!writer->fields) return dc_fail_memory(err);
+    writer->natives =
+        dc_arena_alloc(writer->setup.arena, writer->columns.count, sizeof(dc_native_type));
+    if (!writer->fields || !writer->natives) return dc_fail_memory(err);
     dc_db_writer_fill_fields(writer);
     return DC_OK;
 }
 
-void dc_db_writer_agree(dc_db_writer *writer, const dc_db_dialect *dialect, dc_db_columns source)
+dc_status dc_db_writer_agree(void *self, const dc_origin *origin, dc_error *err)
 {
-    if (!dialect || dialect != writer->dialect || source.count != writer->columns.count) return;
-    for (size_t i = 0; i < source.count; i++) {
-        dc_db_column *from = &source.items[i], *to = &writer->columns.items[i];
-        if (!writer->types_settled) to->verbatim = dc_db_passes_verbatim(from, to);
-        from->verbatim = to->verbatim && from->verbatim_type;
+    dc_db_writer *writer = self;
+    if (!writer->dialect || origin->schema.count != writer->columns.count) return DC_OK;
+    for (size_t i = 0; i < writer->columns.count; i++) {
+        const dc_native_type *from = origin->schema.fields[i].native;
+        dc_db_column *to = &writer->columns.items[i];
+        to->verbatim = from && to->verbatim_type &&
+                       strcmp(from->system, writer->dialect->name) == 0 &&
+                       strcasecmp(from->name, to->type_name) == 0 &&
+                       from->fraction_digits <= to->fraction_digits;
     }
     dc_db_writer_fill_fields(writer);
+    return DC_OK;
 }
 
 static size_t batch_rows(const dc_db_writer *writer)
@@ -333,10 +344,12 @@ dc_target dc_db_writer_target(const void *self)
         .schema = {writer->fields, writer->columns.count},
         .batch_rows = batch_rows(writer),
         .max_channels = atomic ? 1 : 0,
-        .repeatable = writer->repeatable && !atomic,
-        .incremental = !atomic,
-        .accumulates = true,
-        .runs_statements = writer->options.before.count + writer->options.after.count > 0,
-        .alters_first = writer->options.before.count > 0,
+        .delivery = atomic               ? DC_DELIVERY_TRANSACTION
+                    : writer->repeatable ? DC_DELIVERY_KEYED
+                                         : DC_DELIVERY_DIRECT,
+        .idempotent = writer->repeatable,
+        .runs_sql = writer->options.before.count + writer->options.after.count > 0,
+        .runs_sql_first = writer->options.before.count > 0,
+        .destinations = writer->destination_count,
     };
 }

@@ -44,9 +44,9 @@ typedef struct dc_db_writer {
     const dc_db_dialect *dialect; /* of every connection, or NULL if they differ */
     dc_db_columns columns;        /* of the first table */
     dc_field *fields;
+    dc_native_type *natives;
     const char *name; /* every URL and table */
     bool repeatable;
-    bool types_settled; /* the next reader to pair reads the target back, and follows them */
 
     dc_db *transaction; /* the connection of an atomic load, from prepare on */
     dc_db_progress progress;
@@ -57,20 +57,15 @@ extern const dc_option *const dc_db_writer_tables[];
 dc_status dc_db_writer_configure(const dc_plugin_setup *setup, void **self, dc_error *err);
 dc_status dc_db_writer_connect(void *self, dc_error *err);
 dc_target dc_db_writer_target(const void *self);
-dc_status dc_db_writer_prepare(void *self, const dc_run_info *run, json_object *state,
-                               json_object **finished, dc_error *err);
 dc_status dc_db_writer_open(void *self, const dc_attempt *attempt, dc_sink **out, dc_error *err);
-dc_status dc_db_writer_commit(void *self, const dc_context *ctx, json_object *state,
-                              json_object *results, json_object *receipt, dc_error *err);
-void dc_db_writer_abort(void *self, const dc_context *ctx, json_object *state, json_object *receipt,
-                        dc_error *failure);
+const dc_committer *dc_db_writer_committer(void *self, void **handle);
 dc_status dc_db_writer_read_back(void *self, const dc_read_back *which, json_object *reader,
                                  dc_error *err);
 void dc_db_writer_free(void *self);
 
 void dc_db_writer_fill_fields(dc_db_writer *writer);
-/* Marks, here and in `source`, the columns whose values can travel verbatim. */
-void dc_db_writer_agree(dc_db_writer *writer, const dc_db_dialect *dialect, dc_db_columns source);
+/* Marks the columns whose values can travel verbatim from the reader. */
+dc_status dc_db_writer_agree(void *self, const dc_origin *origin, dc_error *err);
 /* Describes a table as it is now. Thread safe. */
 dc_status dc_db_writer_describe(const dc_db_writer *writer, dc_db *db, const char *table,
                                 dc_arena *arena, dc_db_load *out, dc_error *err);

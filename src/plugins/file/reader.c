@@ -170,9 +170,10 @@ static void free_reader(void *plugin)
     dc_fs_free(((file_reader *)plugin)->set.fs);
 }
 
-static dc_schema declared_columns(const void *plugin)
+static dc_origin origin(const void *plugin)
 {
-    return ((const file_reader *)plugin)->declared;
+    const file_reader *self = plugin;
+    return (dc_origin){self->declared, .all_columns = self->columns.all};
 }
 
 /* So that a stray file stops the job before any row moves. */
@@ -249,7 +250,8 @@ static const dc_reader txtfilereader = {
                .configure = configure,
                .connect = connect_reader,
                .free = free_reader},
-    .columns = declared_columns,
+    .input = DC_INPUT_FILES,
+    .origin = origin,
     .plan = plan,
     .open = open_split,
 };
@@ -262,7 +264,8 @@ static const dc_reader hdfsreader = {
                .configure = configure,
                .connect = connect_reader,
                .free = free_reader},
-    .columns = declared_columns,
+    .input = DC_INPUT_FILES,
+    .origin = origin,
     .plan = plan,
     .open = open_split,
 };

@@ -15,13 +15,6 @@ enum {
 };
 
 const dc_option dc_staged_options[] = {
-    {.name = "minRows",
-     .type = DC_OPT_INT,
-     .def = "0",
-     .min = 0,
-     .max = INT64_MAX,
-     .offset = offsetof(dc_staged_writer, min_rows),
-     .help = "With fewer rows than this, the job fails before anything is published or replaced."},
     {.name = "stagingPath",
      .type = DC_OPT_STRING,
      .offset = offsetof(dc_staged_writer, spec.staging_path),
@@ -36,7 +29,6 @@ dc_status dc_staged_configure(dc_staged_writer *self, const dc_plugin_setup *set
     dc_commit_spec *spec = &self->spec;
     DC_TRY(dc_options_read(dc_staged_options, setup->parameters, setup->arena, self, err));
     spec->ctx = setup->ctx;
-    spec->min_rows = (uint64_t)self->min_rows;
     if (spec->staging_path && *spec->staging_path == '\0') spec->staging_path = NULL;
     if (!spec->staging_path) return DC_OK;
     return dc_location_resolve(default_fs ? default_fs : "file:///", "stagingPath",
@@ -104,13 +96,25 @@ dc_staging dc_staged_staging(const dc_staged_writer *self, const dc_attempt *att
     return (dc_staging){.fs = self->spec.fs, .ctx = attempt->ctx, .state = attempt->state};
 }
 
-dc_status dc_staged_prepare(void *plugin, const dc_run_info *run, json_object *state,
-                            json_object **finished, dc_error *err)
+dc_status dc_staged_prepare(void *plugin, const dc_run_info *run, json_object *state, dc_error *err)
 {
     const dc_staged_writer *self = plugin;
-    dc_commit_run commit_run = {
-        .id = run->id, .fingerprint = run->fingerprint, .keep = run->keep, .resumed = run->resumed};
-    return dc_commit_prepare(self->commit, &commit_run, state, finished, err);
+    dc_commit_run commit_run = {run->id, run->fingerprint, .keep = run->kind != DC_RUN_SINGLE,
+                                .resumed = run->kind == DC_RUN_RESUMED};
+    json_object *finished = NULL;
+    DC_TRY(dc_commit_prepare(self->commit, &commit_run, state, &finished, err));
+    if (!finished) return DC_OK;
+    json_object_put(finished);
+    return dc_fail(err, DC_ERR_NOT_FOUND, "an earlier run has committed these rows");
+}
+
+dc_status dc_staged_publish(dc_staged_writer *self, const dc_commit_request *request,
+                            json_object *last_step, dc_commit_outcome *outcome, dc_error *err)
+{
+    DC_TRY(dc_commit_publish(self->commit, request->ctx, request->state, request->results,
+                             last_step, request->receipt, err));
+    *outcome = DC_COMMIT_DONE;
+    return DC_OK;
 }
 
 dc_status dc_staged_record(void *plugin, const dc_attempt *attempt, json_object **result,
@@ -126,22 +130,24 @@ void dc_staged_abort(void *plugin, const dc_context *ctx, json_object *state, js
     dc_commit_abort(((const dc_staged_writer *)plugin)->commit, ctx, state);
 }
 
-dc_status dc_staged_recall(void *plugin, json_object *state, size_t task, json_object **result,
-                           dc_error *err)
+static dc_status load_result(void *plugin, json_object *state, size_t task, json_object **result,
+                             dc_error *err)
 {
     const dc_staged_writer *self = plugin;
     dc_staging staging = {.fs = self->spec.fs, .ctx = self->spec.ctx, .state = state};
     return dc_staging_read_result(&staging, task, result, err);
 }
 
-dc_status dc_staged_find_published(void *plugin, json_object *results, json_object *receipt,
-                                   bool *found, dc_error *err)
+static dc_status find_published(void *plugin, json_object *results, json_object *receipt,
+                                bool *found, dc_error *err)
 {
     const dc_staged_writer *self = plugin;
     return dc_commit_find_published(self->commit, results, receipt, found, err);
 }
 
-dc_status dc_staged_discard(void *plugin, json_object *state, dc_error *err)
+static dc_status discard(void *plugin, json_object *state, dc_error *err)
 {
     return dc_commit_discard(((const dc_staged_writer *)plugin)->commit, state, err);
 }
+
+const dc_resume_calls dc_staged_resume_calls = {load_result, find_published, discard};

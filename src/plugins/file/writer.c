@@ -249,10 +249,12 @@ static void free_writer(void *plugin)
 static dc_target target(const void *plugin)
 {
     const file_writer *self = plugin;
+    bool replaces = self->staged.spec.rule.action == DC_RULE_REPLACE;
     return (dc_target){.name = self->staged.name,
                        .schema = self->schema,
-                       .repeatable = true,
-                       .accumulates = self->mode == MODE_APPEND};
+                       .delivery = DC_DELIVERY_STAGED,
+                       .old_rows = replaces ? DC_OLD_ROWS_GO : DC_OLD_ROWS_STAY,
+                       .idempotent = replaces};
 }
 
 static dc_status open_sink(void *plugin, const dc_attempt *attempt, dc_sink **out, dc_error *err)
@@ -273,13 +275,19 @@ static dc_status open_sink(void *plugin, const dc_attempt *attempt, dc_sink **ou
     return dc_file_sink_open(&request, out, err);
 }
 
-static dc_status commit(void *plugin, const dc_context *ctx, json_object *state,
-                        json_object *results, json_object *receipt, dc_error *err)
+static dc_status commit(void *plugin, const dc_commit_request *request, dc_commit_outcome *outcome,
+                        dc_error *err)
 {
     file_writer *self = plugin;
     if (self->catalog.uri) DC_TRY(dc_registration_confirm(&self->catalog, self->setup.ctx, err));
-    return dc_commit_publish(self->staged.commit, ctx, state, results, self->registration, receipt,
-                             err);
+    return dc_staged_publish(&self->staged, request, self->registration, outcome, err);
+}
+
+static const dc_committer *committer(void *plugin, void **handle)
+{
+    static const dc_committer calls = {DC_STAGED_CALLS, .commit = commit};
+    *handle = plugin;
+    return &calls;
 }
 
 static dc_status read_back(void *plugin, const dc_read_back *which, json_object *reader,
@@ -324,9 +332,8 @@ static const dc_writer txtfilewriter = {
                .free = free_writer},
     .target = target,
     .open = open_sink,
-    .commit = commit,
+    .committer = committer,
     .read_back = read_back,
-    DC_STAGED_CALLS,
 };
 
 static const dc_writer hdfswriter = {
@@ -339,9 +346,8 @@ static const dc_writer hdfswriter = {
                .free = free_writer},
     .target = target,
     .open = open_sink,
-    .commit = commit,
+    .committer = committer,
     .read_back = read_back,
-    DC_STAGED_CALLS,
 };
 
 const dc_writer *const dc_file_writers[] = {&txtfilewriter, &hdfswriter, NULL};

@@ -172,9 +172,12 @@ static void free_reader(void *plugin)
     dc_catalog_release(&self->catalog);
 }
 
-static dc_schema declared_columns(const void *plugin)
+static dc_origin origin(const void *plugin)
 {
-    return ((const dc_hive_reader *)plugin)->declared;
+    const dc_hive_reader *self = plugin;
+    dc_strings listed = self->column_names;
+    return (dc_origin){self->declared,
+                       .all_columns = listed.count == 0 || strcmp(listed.items[0], "*") == 0};
 }
 
 static const dc_option *const tables[] = {
@@ -188,7 +191,8 @@ static const dc_reader hivereader = {
                .configure = configure,
                .connect = connect_reader,
                .free = free_reader},
-    .columns = declared_columns,
+    .input = DC_INPUT_FILES,
+    .origin = origin,
     .plan = dc_hive_reader_plan,
     .open = dc_hive_reader_open,
 };

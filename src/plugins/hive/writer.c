@@ -47,8 +47,9 @@ static const dc_option options[] = {
     {.name = "partition",
      .type = DC_OPT_STRING,
      FIELD(partition),
-     .help = "Values for partition keys, as dt=20310709,zone=eu. Rows are routed by the columns of "
-             "the keys that it leaves out."},
+     .help =
+         "Values for partition keys, as dt=20310709,zone=eu. Rows are converted by the columns of "
+         "the keys that it leaves out."},
     {.name = "column",
      .type = DC_OPT_STRINGS,
      FIELD(columns),
@@ -210,9 +211,10 @@ static void free_writer(void *plugin)
     json_object_put(self->options);
 }
 
-static dc_status match(void *plugin, dc_strings names, dc_error *err)
+static dc_status match(void *plugin, const dc_origin *origin, dc_error *err)
 {
     hive_writer *self = plugin;
+    dc_strings names = origin->names;
     dc_hive_routing *routing = &self->routing;
     dc_strings listed = self->columns;
     if (listed.count == 1 && strcmp(listed.items[0], "*") == 0)
@@ -235,11 +237,12 @@ static dc_status match(void *plugin, dc_strings names, dc_error *err)
 static dc_target target(const void *plugin)
 {
     const hive_writer *self = plugin;
+    dc_old_rows replaced = self->routing.routes ? DC_OLD_ROWS_MAY_GO : DC_OLD_ROWS_GO;
     return (dc_target){.name = self->staged.name,
                        .schema = self->routing.input,
-                       .repeatable = true,
-                       .accumulates =
-                           self->staged.spec.rule.action == DC_RULE_KEEP || self->routing.routes};
+                       .delivery = DC_DELIVERY_STAGED,
+                       .old_rows = is_replacing(self) ? replaced : DC_OLD_ROWS_STAY,
+                       .idempotent = is_replacing(self)};
 }
 
 static dc_status open_sink(void *plugin, const dc_attempt *attempt, dc_sink **out, dc_error *err)
@@ -290,12 +293,12 @@ static dc_status check_routed(hive_writer *self, json_object *results, dc_buf *n
     DC_TRY(st);
     *out = (dc_strings){DC_BUF_ITEMS(names, const char *), DC_BUF_COUNT(names, const char *)};
     if (out->count > (size_t)self->max_partitions)
-        return dc_router_fail_too_many((size_t)self->max_partitions, err);
+        return dc_conversionr_fail_too_many((size_t)self->max_partitions, err);
     return dc_registration_check(&self->catalog, self->setup.ctx, *out, is_replacing(self), err);
 }
 
-static dc_status commit(void *plugin, const dc_context *ctx, json_object *state,
-                        json_object *results, json_object *receipt, dc_error *err)
+static dc_status commit(void *plugin, const dc_commit_request *request, dc_commit_outcome *outcome,
+                        dc_error *err)
 {
     hive_writer *self = plugin;
     dc_hive_change change = {.partitions = {&self->partition_name, self->partition_name != NULL},
@@ -304,13 +307,19 @@ static dc_status commit(void *plugin, const dc_context *ctx, json_object *state,
     json_object *step = NULL;
     dc_code st = dc_registration_confirm(&self->catalog, self->setup.ctx, err);
     if (st == DC_OK && self->routing.routes)
-        st = check_routed(self, results, &names, &change.partitions, err);
+        st = check_routed(self, request->results, &names, &change.partitions, err);
     if (st == DC_OK) st = dc_registration_describe(&self->catalog, &change, &step, err);
-    if (st == DC_OK)
-        st = dc_commit_publish(self->staged.commit, ctx, state, results, step, receipt, err);
+    if (st == DC_OK) st = dc_staged_publish(&self->staged, request, step, outcome, err);
     json_object_put(step);
     dc_buf_release(&names);
     return st;
+}
+
+static const dc_committer *committer(void *plugin, void **handle)
+{
+    static const dc_committer calls = {DC_STAGED_CALLS, .commit = commit};
+    *handle = plugin;
+    return &calls;
 }
 
 static dc_status read_back(void *plugin, const dc_read_back *which, json_object *reader,
@@ -334,9 +343,8 @@ static const dc_writer hivewriter = {
     .match = match,
     .target = target,
     .open = open_sink,
-    .commit = commit,
+    .committer = committer,
     .read_back = read_back,
-    DC_STAGED_CALLS,
 };
 
 const dc_writer *const dc_hive_writers[] = {&hivewriter, NULL};

@@ -11,7 +11,7 @@ typedef struct writer {
     json_object *columns;
     dc_schema schema;
     const char *target_name;
-    bool keep;
+    bool durable;
 } writer;
 
 const dc_option dc_guest_writer_options[] = {
@@ -73,8 +73,7 @@ static dc_target target(const void *self)
 {
     const writer *w = self;
     bool staged = w->api->commit != NULL;
-    return (dc_target){w->target_name, w->schema, .repeatable = staged, .incremental = !staged,
-                       .accumulates = true};
+    return (dc_target){w->target_name, w->schema, staged ? DC_DELIVERY_STAGED : DC_DELIVERY_DIRECT};
 }
 
 /* Plugins put ids in paths, and ours may come from a file. */
@@ -86,35 +85,37 @@ static dc_status read_id(const json_object *object, const char *key, const char 
     return dc_fail(err, DC_ERR_CORRUPT, "the plan's %s is damaged", key);
 }
 
-static dc_status prepare(void *self, const dc_run_info *run, json_object *state,
-                         json_object **finished, dc_error *err)
+static dc_status prepare(void *self, const dc_run_info *run, json_object *state, dc_error *err)
 {
     writer *w = self;
-    w->keep = run->keep;
-    if (run->resumed) return DC_OK;
+    w->durable = run->kind != DC_RUN_SINGLE;
+    if (run->kind == DC_RUN_RESUMED) return DC_OK;
     DC_TRY(dc_json_set_text(state, "run", run->id, err));
     if (!w->api->prepare) return DC_OK;
     dc_guest_call call = dc_guest_call_start(w->guest.setup->ctx, err);
     return dc_guest_call_end(&call, w->api->prepare(&call.api, w->guest.self, run->id));
 }
 
-static dc_status commit(void *self, const dc_context *ctx, json_object *state, json_object *results,
-                        json_object *receipt, dc_error *err)
+static dc_status commit(void *self, const dc_commit_request *request, dc_commit_outcome *outcome,
+                        dc_error *err)
 {
     const writer *w = self;
     if (!w->api->commit) return DC_OK;
     const char *run;
-    DC_TRY(read_id(state, "run", &run, err));
+    DC_TRY(read_id(request->state, "run", &run, err));
+    json_object *results = request->results;
     size_t count = dc_json_count(results);
     const char **attempts = dc_arena_alloc(w->guest.setup->arena, count, sizeof(char *));
     if (!attempts) return dc_fail_memory(err);
     for (size_t i = 0; i < count; i++)
         DC_TRY(read_id(dc_json_item(results, i), "attempt", &attempts[i], err));
 
-    dc_guest_call call = dc_guest_call_start(ctx, err);
+    dc_guest_call call = dc_guest_call_start(request->ctx, err);
     int returned = w->api->commit(&call.api, w->guest.self, run, attempts, count);
-    if (dc_guest_call_end(&call, returned) == DC_OK) return DC_OK;
-    return dc_error_context(err, "%s", w->guest.setup->name);
+    if (dc_guest_call_end(&call, returned) != DC_OK)
+        return dc_error_context(err, "%s", w->guest.setup->name);
+    *outcome = DC_COMMIT_DONE;
+    return DC_OK;
 }
 
 static dc_status give_up(const writer *w, const dc_context *ctx, json_object *state, dc_error *err)
@@ -138,8 +139,17 @@ static void abort_run(void *self, const dc_context *ctx, json_object *state, jso
 {
     const writer *w = self;
     dc_error err;
-    if (!w->keep && give_up(w, ctx, state, &err) != DC_OK)
+    if (!w->durable && give_up(w, ctx, state, &err) != DC_OK)
         dc_log_failure(ctx->log, DC_LOG_WARN, &err);
+}
+
+static const dc_committer *committer(void *self, void **handle)
+{
+    static const dc_resume_calls resume = {.discard = discard};
+    static const dc_committer calls = {
+        .prepare = prepare, .commit = commit, .abort = abort_run, .resume = &resume};
+    *handle = self;
+    return &calls;
 }
 
 typedef struct sink {
@@ -257,9 +267,6 @@ static dc_status open_sink(void *self, const dc_attempt *attempt, dc_sink **out,
 const dc_writer dc_guest_writer = {
     .plugin = {.configure = configure, .free = dc_guest_free},
     .target = target,
-    .prepare = prepare,
     .open = open_sink,
-    .commit = commit,
-    .abort = abort_run,
-    .discard = discard,
+    .committer = committer,
 };

@@ -52,10 +52,10 @@ static dc_status configure(const dc_plugin_setup *setup, void **self, dc_error *
     return DC_OK;
 }
 
-static dc_schema declared_columns(const void *self)
+static dc_origin origin(const void *self)
 {
     const reader *r = self;
-    return (dc_schema){r->declared, r->width};
+    return (dc_origin){{r->declared, r->width}};
 }
 
 static dc_status plan(void *self, json_object *splits, dc_error *err)
@@ -139,7 +139,7 @@ static const dc_reader stream_reader = {
                .summary = "Makes rows of constants, random values and counters.",
                .options = (const dc_option *const[]){options, NULL},
                .configure = configure},
-    .columns = declared_columns,
+    .origin = origin,
     .plan = plan,
     .open = open_split,
 };

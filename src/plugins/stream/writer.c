@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "fs/fs.h"
@@ -70,11 +71,13 @@ static void free_writer(void *self)
 static dc_target target(const void *self)
 {
     const writer *w = self;
-    return (dc_target){.incremental = !w->fs, .prints = !w->fs && w->print};
+    return (dc_target){.delivery = w->fs ? DC_DELIVERY_TRANSACTION : DC_DELIVERY_DIRECT,
+                       .old_rows = w->fs ? DC_OLD_ROWS_GO : DC_OLD_ROWS_STAY,
+                       .idempotent = w->fs != NULL,
+                       .prints = !w->fs && w->print};
 }
 
-static dc_status prepare(void *self, const dc_run_info *run, json_object *state,
-                         json_object **finished, dc_error *err)
+static dc_status prepare(void *self, const dc_run_info *run, json_object *state, dc_error *err)
 {
     writer *w = self;
     if (!w->fs) {
@@ -88,16 +91,24 @@ static dc_status prepare(void *self, const dc_run_info *run, json_object *state,
     return w->out ? DC_OK : dc_fail_errno(err, errno, "could not create \"%s\"", w->staged);
 }
 
-static dc_status commit(void *self, const dc_context *ctx, json_object *state, json_object *results,
-                        json_object *receipt, dc_error *err)
+static dc_status commit(void *self, const dc_commit_request *request, dc_commit_outcome *outcome,
+                        dc_error *err)
 {
     writer *w = self;
     if (!w->fs) return DC_OK;
     const char *path = dc_arena_printf(w->setup->arena, "%s/%s", w->folder, w->file_name);
     if (!path) return dc_fail_memory(err);
-    if (fsync(fileno(w->out)) != 0 || rename(w->staged, path) != 0)
+    struct stat old;
+    bool replaces = stat(path, &old) == 0;
+    if (replaces && old.st_size > 0 && request->rows == 0 && request->run->guards_old_rows)
+        return dc_fail_would_empty(path, err);
+    if ((replaces && fchmod(fileno(w->out), old.st_mode & ACCESSPERMS) != 0) ||
+        fsync(fileno(w->out)) != 0 || rename(w->staged, path) != 0)
         return dc_fail_errno(err, errno, "could not write \"%s\"", path);
-    return w->fs->ops->sync_folder(w->fs, ctx, w->folder, err);
+    *outcome = DC_COMMIT_UNKNOWN;
+    DC_TRY(w->fs->ops->sync_folder(w->fs, request->ctx, w->folder, err));
+    *outcome = DC_COMMIT_DONE;
+    return DC_OK;
 }
 
 static void abort_run(void *self, const dc_context *ctx, json_object *state, json_object *receipt,
@@ -105,6 +116,13 @@ static void abort_run(void *self, const dc_context *ctx, json_object *state, jso
 {
     const writer *w = self;
     if (w->staged) unlink(w->staged);
+}
+
+static const dc_committer *committer(void *self, void **handle)
+{
+    static const dc_committer calls = {.prepare = prepare, .commit = commit, .abort = abort_run};
+    *handle = self;
+    return &calls;
 }
 
 typedef struct lane {
@@ -219,10 +237,8 @@ static const dc_writer stream_writer = {
                .configure = configure,
                .free = free_writer},
     .target = target,
-    .prepare = prepare,
     .open = open_sink,
-    .commit = commit,
-    .abort = abort_run,
+    .committer = committer,
 };
 
 const dc_writer *const dc_stream_writers[] = {&stream_writer, NULL};

@@ -132,21 +132,16 @@ void dc_cast_note(dc_cast *cast, size_t row, dc_note_kind kind)
 
 void dc_cast_forward(dc_cast *cast, const dc_note *note, size_t row)
 {
-    dc_note copy = {note->kind, (uint32_t)row, (uint32_t)cast->column,
-                    NULL,       note->hint,    note->strict};
+    dc_note copy = {note->kind, (uint32_t)row, (uint32_t)cast->column, NULL, note->hint};
     if (note->reason) copy.reason = dc_arena_copy(&cast->notes->text, dc_slice_of(note->reason));
     if (note->reason && !copy.reason) cast->notes->lost = true;
     dc_notes_add(cast->notes, copy);
 }
 
-void dc_cast_reject(dc_cast *cast, size_t row, dc_rejection how, const char *hint,
+void dc_cast_reject(dc_cast *cast, size_t row, dc_note_kind kind, const char *hint,
                     const char *format, ...)
 {
-    dc_note note = {.kind = how == DC_REJECT_FATAL ? DC_NOTE_FATAL : DC_NOTE_DIRTY,
-                    .row = (uint32_t)row,
-                    .column = (uint32_t)cast->column,
-                    .hint = hint,
-                    .strict = how == DC_REJECT_STRICT};
+    dc_note note = {kind, (uint32_t)row, (uint32_t)cast->column, .hint = hint};
     va_list args;
     va_start(args, format);
     dc_notes_explain(cast->notes, note, format, args);

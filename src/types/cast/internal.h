@@ -75,15 +75,9 @@ bool dc_cast_epoch_ms(const dc_cast *cast, size_t row, int64_t *out);
 /* The method for values that need only a new type. */
 dc_status dc_cast_relabel(dc_cast *cast, const dc_column **out, dc_error *err);
 
-typedef enum dc_rejection {
-    DC_REJECT_DIRTY,
-    DC_REJECT_STRICT, /* dirty, though DataX would have written something */
-    DC_REJECT_FATAL,
-} dc_rejection;
-
 void dc_cast_note(dc_cast *cast, size_t row, dc_note_kind kind);
 /* Makes the value NULL, and notes why. The hint is static, or NULL. */
-void dc_cast_reject(dc_cast *cast, size_t row, dc_rejection how, const char *hint,
+void dc_cast_reject(dc_cast *cast, size_t row, dc_note_kind kind, const char *hint,
                     const char *format, ...) DC_PRINTF(5);
 /* Passes on a note from `part_notes` as one about `row`. */
 void dc_cast_forward(dc_cast *cast, const dc_note *note, size_t row);

@@ -101,7 +101,7 @@ static const char *spelling_hint(dc_slice text)
 
 static void reject(dc_cast *cast, size_t row, const char *needed)
 {
-    dc_cast_reject(cast, row, DC_REJECT_DIRTY, NULL, "not a %s number, which %s needs", needed,
+    dc_cast_reject(cast, row, DC_NOTE_DIRTY, NULL, "not a %s number, which %s needs", needed,
                    cast->to_name);
 }
 
@@ -112,19 +112,18 @@ static void overflow(dc_cast *cast, size_t row)
         dc_column_set_null(&cast->out, row);
         dc_cast_note(cast, row, DC_NOTE_CHANGED);
     } else if (kind == DC_DECIMAL) {
-        dc_cast_reject(cast, row, DC_REJECT_STRICT,
+        dc_cast_reject(cast, row, DC_NOTE_DIRTY,
                        "Raise the precision, or set \"onOverflow\" to \"null\".",
                        "too many whole digits for %s", cast->to_name);
     } else {
-        dc_cast_reject(cast, row, kind == DC_FLOAT ? DC_REJECT_STRICT : DC_REJECT_DIRTY, NULL,
-                       "out of range for %s", cast->to_name);
+        dc_cast_reject(cast, row, DC_NOTE_DIRTY, NULL, "out of range for %s", cast->to_name);
     }
 }
 
 static void note_rounding(dc_cast *cast, size_t row, const char *target)
 {
     if (cast->rules.rounding == DC_ROUND_UNNECESSARY)
-        dc_cast_reject(cast, row, DC_REJECT_STRICT, NULL,
+        dc_cast_reject(cast, row, DC_NOTE_DIRTY, NULL,
                        "too many fraction digits for %s, and roundingMode is UNNECESSARY", target);
     else
         dc_cast_note(cast, row, DC_NOTE_ROUNDED);
@@ -139,7 +138,7 @@ static void put_decimal(dc_cast *cast, size_t row, const dc_number *number)
     dc_decimal_set(&cast->out, row, value);
     if (fit == DC_FIT_EXACT) return;
     if (to->bare)
-        dc_cast_reject(cast, row, DC_REJECT_FATAL,
+        dc_cast_reject(cast, row, DC_NOTE_FATAL,
                        "Write the type with a precision and scale, such as decimal(18,2).",
                        "a decimal with no precision and scale is %s, which cannot hold the value",
                        cast->to_name);
@@ -167,8 +166,8 @@ static void put_integer(dc_cast *cast, size_t row, const dc_number *number)
 static dc_status put_numeric(dc_cast *cast, size_t row, const dc_number *number, dc_error *err)
 {
     if (!dc_number_is_printable(number)) {
-        dc_cast_reject(cast, row, DC_REJECT_STRICT, NULL,
-                       "an exponent that adds more than %d zeros", DC_NUMBER_MAX_ZEROS);
+        dc_cast_reject(cast, row, DC_NOTE_DIRTY, NULL, "an exponent that adds more than %d zeros",
+                       DC_NUMBER_MAX_ZEROS);
         return DC_OK;
     }
     int64_t scale = cast->to->whole ? 0 : dc_number_scale(number);
@@ -221,8 +220,7 @@ static dc_status convert_number(dc_cast *cast, size_t row, dc_error *err)
     DC_TRY(spell(cast, row, &text, err));
     dc_kind kind = cast->to->kind;
     if (!dc_number_scan(text, &number))
-        dc_cast_reject(cast, row, DC_REJECT_DIRTY,
-                       spelling_hint(DC_VALUES(cast->in, dc_slice)[row]),
+        dc_cast_reject(cast, row, DC_NOTE_DIRTY, spelling_hint(DC_VALUES(cast->in, dc_slice)[row]),
                        "not a number, which %s needs", cast->to_name);
     else if (dc_kind_is_real(kind))
         put_real(cast, row, text, &number);
@@ -250,7 +248,7 @@ static dc_status convert_boolean_text(dc_cast *cast, size_t row, dc_error *err)
     DC_VALUES(&cast->out, uint8_t)[row] = is_word(text, "true");
     if (is_word(text, "true") || is_word(text, "false")) return DC_OK;
     bool is_bit = is_word(text, "0") || is_word(text, "1");
-    dc_cast_reject(cast, row, DC_REJECT_DIRTY,
+    dc_cast_reject(cast, row, DC_NOTE_DIRTY,
                    is_bit ? "Read 0 and 1 as \"long\"; a boolean column takes those." : NULL,
                    "neither true nor false, which boolean needs");
     return DC_OK;

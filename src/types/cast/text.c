@@ -27,7 +27,7 @@ static const char *encoding(const dc_cast *cast)
 static void reject_encoding(dc_cast *cast, size_t row)
 {
     dc_cast_reject(
-        cast, row, DC_REJECT_STRICT, "Set common.column.encoding, or keep the column's type.",
+        cast, row, DC_NOTE_DIRTY, "Set common.column.encoding, or keep the column's type.",
         cast->to->kind == DC_BINARY ? "text that %s cannot hold" : "bytes that are not %s text",
         encoding(cast));
 }

@@ -70,7 +70,7 @@ static void move_to_utc(dc_moment *moment, const dc_zone *zone)
 
 static void reject_range(dc_cast *cast, size_t row)
 {
-    dc_cast_reject(cast, row, DC_REJECT_STRICT, NULL, "not within the years 1 to 9999");
+    dc_cast_reject(cast, row, DC_NOTE_DIRTY, NULL, "not within the years 1 to 9999");
 }
 
 static void put_moment(dc_cast *cast, size_t row, dc_moment moment)
@@ -171,27 +171,6 @@ static const char *pattern_hint(dc_slice text)
     return "Give the column the pattern of its dates, such as \"format\": \"dd/MM/yyyy HH:mm\".";
 }
 
-static bool starts_as_iso(dc_slice text)
-{
-    dc_cursor rest = dc_cursor_over(text);
-    int number;
-    if (!dc_take_number(&rest, 1, 9, &number)) return false;
-    char separator = (char)dc_cursor_byte(&rest);
-    return (separator == '-' || separator == ':') && dc_take_number(&rest, 1, 9, &number) &&
-           dc_take_char(&rest, separator) && dc_take_number(&rest, 1, 9, &number);
-}
-
-/* DataX makes a date of all text that starts in the right shape. */
-static dc_rejection rejection(const dc_cast *cast, dc_slice text)
-{
-    for (size_t i = 0; i < cast->date_format_count; i++) {
-        const dc_date_format *format = cast->date_formats[i];
-        if (format ? dc_date_format_starts(format, text) : starts_as_iso(text))
-            return DC_REJECT_STRICT;
-    }
-    return DC_REJECT_DIRTY;
-}
-
 static dc_status convert_text(dc_cast *cast, size_t row, dc_error *err)
 {
     dc_slice text = DC_VALUES(cast->in, dc_slice)[row];
@@ -202,10 +181,10 @@ static dc_status convert_text(dc_cast *cast, size_t row, dc_error *err)
         dc_column_set_null(&cast->out, row);
         dc_cast_note(cast, row, DC_NOTE_CHANGED);
     } else if (cast->rules.date_format) {
-        dc_cast_reject(cast, row, rejection(cast, text), pattern_hint(text),
+        dc_cast_reject(cast, row, DC_NOTE_DIRTY, pattern_hint(text),
                        "not a valid %s of the form \"%s\"", cast->to_name, cast->rules.date_format);
     } else {
-        dc_cast_reject(cast, row, rejection(cast, text), pattern_hint(text), "not a valid %s",
+        dc_cast_reject(cast, row, DC_NOTE_DIRTY, pattern_hint(text), "not a valid %s",
                        cast->to_name);
     }
     return DC_OK;

@@ -41,11 +41,12 @@ static dc_target target(const void *self)
 {
     static const dc_type amount = {.kind = DC_DECIMAL, .precision = 4, .scale = 2};
     static const dc_field field = {"amount", &amount};
-    return (dc_target){.schema = {&field, 1}, .repeatable = ((const flaky *)self)->repeatable};
+    return (dc_target){.schema = {&field, 1},
+                       .delivery = ((const flaky *)self)->repeatable ? DC_DELIVERY_STAGED
+                                                                     : DC_DELIVERY_TRANSACTION};
 }
 
-static dc_status prepare(void *self, const dc_run_info *run, json_object *state,
-                         json_object **finished, dc_error *err)
+static dc_status prepare(void *self, const dc_run_info *run, json_object *state, dc_error *err)
 {
     return dc_json_set_text(state, "run", run->id, err);
 }
@@ -78,10 +79,10 @@ static dc_status open_sink(void *self, const dc_attempt *attempt, dc_sink **out,
     return DC_OK;
 }
 
-static dc_status commit(void *self, const dc_context *ctx, json_object *state, json_object *results,
-                        json_object *receipt, dc_error *err)
+static dc_status commit(void *self, const dc_commit_request *request, dc_commit_outcome *outcome,
+                        dc_error *err)
 {
-    ((flaky *)self)->committed = dc_json_count(results) == CHANNELS;
+    ((flaky *)self)->committed = dc_json_count(request->results) == CHANNELS;
     return DC_OK;
 }
 
@@ -91,15 +92,20 @@ static void abort_run(void *self, const dc_context *ctx, json_object *state, jso
     ((flaky *)self)->aborted = true;
 }
 
+static const dc_committer *committer(void *self, void **handle)
+{
+    static const dc_committer calls = {.prepare = prepare, .commit = commit, .abort = abort_run};
+    *handle = self;
+    return &calls;
+}
+
 static dc_status run_into(flaky *behaviour, FILE *rejects, json_object **receipt, dc_error *failure)
 {
     const dc_writer writer = {
         .plugin = {"flaky", "", (const dc_option *const[]){NULL}, behaviour, configure},
         .target = target,
-        .prepare = prepare,
         .open = open_sink,
-        .commit = commit,
-        .abort = abort_run};
+        .committer = committer};
     const dc_context ctx = {0};
     dc_error err;
     dc_job job;
@@ -110,7 +116,8 @@ static dc_status run_into(flaky *behaviour, FILE *rejects, json_object **receipt
     assert_ok(dc_copy_configure(&ctx, &job, reader, &writer, &copy, &err));
     assert_ok(dc_copy_connect(&copy, &err));
     assert_ok(dc_receipt_new(receipt, &err));
-    dc_run run = dc_run_start(&copy, &(dc_run_options){.rejects = rejects}, *receipt);
+    dc_run run;
+    dc_run_init(&run, &copy, &(dc_run_options){.rejects = rejects}, *receipt);
     dc_code st = dc_run_whole(&run, failure);
     dc_run_release(&run);
     dc_copy_release(&copy);

@@ -1,6 +1,6 @@
 /* Vector kernels against plain ones, and split reading against whole. */
+#include "format/text/prefilter.h"
 #include "format/text/scan.h"
-#include "format/text/sieve.h"
 #include "unit/text/reading.h"
 
 static size_t below(uint64_t *seed, size_t bound)
@@ -108,7 +108,7 @@ static void the_vector_scan_equals_the_plain_one(void **state)
     dc_buf_release(&text);
 }
 
-static void the_vector_sieve_equals_the_plain_one(void **state)
+static void the_vector_prefilter_equals_the_plain_one(void **state)
 {
     enum {
         ROWS = 70
@@ -118,10 +118,10 @@ static void the_vector_sieve_equals_the_plain_one(void **state)
     dc_column column;
     assert_ok(dc_column_init(&column, dc_type_simple(DC_STRING), &err));
     for (int round = 0; round < 1000; round++) {
-        dc_text_sieve sieve = {.lookalike = BYTES("ab")};
+        dc_text_prefilter prefilter = {.lookalike = BYTES("ab")};
         for (size_t i = below(&seed, 6); i > 0; i--)
-            dc_byte_set_add(&sieve.anywhere, (char)below(&seed, 256));
-        sieve.at_edge[below(&seed, 256)] = true;
+            dc_byte_set_add(&prefilter.anywhere, (char)below(&seed, 256));
+        prefilter.at_edge[below(&seed, 256)] = true;
         assert_ok(dc_column_start(&column, 1 + below(&seed, ROWS), &err));
         for (size_t row = 0; row < column.rows; row++) {
             char bytes[100];
@@ -131,8 +131,8 @@ static void the_vector_sieve_equals_the_plain_one(void **state)
             if (round % 2 && below(&seed, 3) == 0) dc_column_set_null(&column, row);
         }
         uint32_t fast[ROWS], plain[ROWS];
-        size_t count = dc_text_sift_plain(&sieve, &column, plain);
-        assert_int_equal(dc_text_sift(&sieve, &column, fast), count);
+        size_t count = dc_text_prefilter_run_plain(&prefilter, &column, plain);
+        assert_int_equal(dc_text_prefilter_run(&prefilter, &column, fast), count);
         assert_memory_equal(fast, plain, count * sizeof *plain);
     }
     dc_column_release(&column);
@@ -258,7 +258,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_vector_scan_equals_the_plain_one),
-        cmocka_unit_test(the_vector_sieve_equals_the_plain_one),
+        cmocka_unit_test(the_vector_prefilter_equals_the_plain_one),
         cmocka_unit_test(splits_give_the_rows_and_lines_of_the_whole),
         cmocka_unit_test(a_bom_in_undecoded_text_misleads_no_split),
         cmocka_unit_test(leaping_over_nulls_gives_the_same_rows),

@@ -38,8 +38,7 @@ static inline dc_status describe_row(const dc_column *column, size_t row, const 
     for (size_t i = 0; i < dc_notes_count(notes); i++) {
         const dc_note *note = &DC_BUF_ITEMS(&notes->items, dc_note)[i];
         if (note->row != row) continue;
-        DC_TRY(dc_buf_printf(out, err, " [%d %d %s]", note->kind, note->strict,
-                             note->reason ? note->reason : ""));
+        DC_TRY(dc_buf_printf(out, err, " [%d %s]", note->kind, note->reason ? note->reason : ""));
     }
     return dc_buf_append(out, "\n", 1, err);
 }

@@ -264,7 +264,7 @@ void dc_orc_note(dc_orc_decoder *decoder, size_t index, dc_note note)
 
 void dc_orc_note_dirty(dc_orc_decoder *decoder, size_t index, const char *reason)
 {
-    dc_orc_note(decoder, index, (dc_note){.kind = DC_NOTE_DIRTY, .reason = reason, .strict = true});
+    dc_orc_note(decoder, index, (dc_note){.kind = DC_NOTE_DIRTY, .reason = reason});
 }
 
 void dc_orc_note_overflow(dc_orc_decoder *decoder, size_t index)

@@ -213,7 +213,7 @@ static dc_status write_index(dc_orc_column_writer *writer, dc_error *err)
 
 dc_status dc_orc_column_close_stripe(dc_orc_column_writer *writer, dc_error *err)
 {
-    if (writer->encoding == DC_ORC_DICTIONARY_V2) DC_TRY(dc_orc_settle_dictionary(writer, err));
+    if (writer->encoding == DC_ORC_DICTIONARY_V2) DC_TRY(dc_orc_choose_dictionary(writer, err));
     if (!writer->stripe.has_null) writer->streams[DC_ORC_SLOT_PRESENT].form = DC_ORC_UNUSED;
     for (size_t slot = DC_ORC_SLOT_BLOOM; slot < DC_ORC_SLOT_COUNT; slot++)
         if (writer->streams[slot].form != DC_ORC_UNUSED)

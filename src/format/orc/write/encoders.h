@@ -17,6 +17,6 @@ DC_MUST_CHECK dc_orc_encoder dc_orc_encode_collections, dc_orc_encode_structs;
 
 /* Writes out a column that is still DICTIONARY_V2 at the end of its stripe, in that encoding or,
  * if it does not pay, directly. */
-dc_status dc_orc_settle_dictionary(dc_orc_column_writer *writer, dc_error *err);
+dc_status dc_orc_choose_dictionary(dc_orc_column_writer *writer, dc_error *err);
 
 #endif

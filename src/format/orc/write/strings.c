@@ -113,7 +113,7 @@ static dc_status write_words(dc_orc_column_writer *writer, dc_error *err)
     return DC_OK;
 }
 
-dc_status dc_orc_settle_dictionary(dc_orc_column_writer *writer, dc_error *err)
+dc_status dc_orc_choose_dictionary(dc_orc_column_writer *writer, dc_error *err)
 {
     if (dictionary_pays(&writer->words)) {
         writer->streams[DC_ORC_SLOT_DATA].form = DC_ORC_AS_UNSIGNED;

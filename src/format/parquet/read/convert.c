@@ -9,8 +9,8 @@ void dc_parquet_note_overflow(const dc_parquet_conversion *work, size_t index)
 {
     const char *type = dc_type_name(&work->leaf->type, &work->flaws->text);
     work->flaws->lost |= !type;
-    dc_notes_strict(work->flaws, index, 0, "the stored value does not fit its own type, %s",
-                    type ? type : "");
+    dc_notes_dirty(work->flaws, index, 0, "the stored value does not fit its own type, %s",
+                   type ? type : "");
 }
 
 static void convert_int32(const dc_parquet_conversion *work)

@@ -8,7 +8,7 @@
 
 static void note_out_of_range(const dc_parquet_conversion *work, size_t index)
 {
-    dc_notes_strict(work->flaws, index, 0, "the stored date is outside the years 1 to 9999");
+    dc_notes_dirty(work->flaws, index, 0, "the stored date is outside the years 1 to 9999");
 }
 
 /* The Julian calendar has leap days that the other lacks, as in 1500. They become 1 March. */
@@ -40,7 +40,7 @@ static void convert_times_of_day(const dc_parquet_conversion *work)
         if (units >= 0 && units < DC_DAY_NANOS / unit_nanos)
             DC_VALUES(work->column, int64_t)[i] = units * unit_nanos;
         else
-            dc_notes_strict(work->flaws, i, 0, "the stored time is outside the day");
+            dc_notes_dirty(work->flaws, i, 0, "the stored time is outside the day");
     }
 }
 

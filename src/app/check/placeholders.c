@@ -5,7 +5,7 @@
 #include "app/check/offline.h"
 
 enum {
-    MAX_STAND_INS = 1000
+    MAX_PLACEHOLDERS = 1000
 };
 
 static bool is_name_byte(char byte)
@@ -72,8 +72,8 @@ static dc_status define(dc_slice name, const char *value, dc_arena *arena, dc_bu
     return DC_OK;
 }
 
-dc_status dc_stand_ins_make(dc_slice text, dc_strings given, dc_arena *arena, dc_buf *out,
-                            dc_error *err)
+dc_status dc_placeholders_make(dc_slice text, dc_strings given, dc_arena *arena, dc_buf *out,
+                               dc_error *err)
 {
     for (size_t i = 0; i + 1 < text.size; i++) {
         if (text.data[i] != '$') continue;
@@ -86,9 +86,9 @@ dc_status dc_stand_ins_make(dc_slice text, dc_strings given, dc_arena *arena, dc
         if (name.size == 0 || (!braced && key.size == 0) ||
             find_definition(given.items, given.count, name))
             continue;
-        if (DC_BUF_COUNT(out, const char *) == MAX_STAND_INS)
+        if (DC_BUF_COUNT(out, const char *) == MAX_PLACEHOLDERS)
             return dc_fail(err, DC_ERR_LIMIT, "the job has more than %d unset variables",
-                           MAX_STAND_INS);
+                           MAX_PLACEHOLDERS);
         DC_TRY(define(name, value_for(key, name), arena, out, err));
     }
     return DC_OK;

@@ -1,6 +1,6 @@
 /* Picks out the few values of a column that may not be fit to write as they are. */
-#ifndef DC_FORMAT_TEXT_SIEVE_H
-#define DC_FORMAT_TEXT_SIEVE_H
+#ifndef DC_FORMAT_TEXT_PREFILTER_H
+#define DC_FORMAT_TEXT_PREFILTER_H
 
 #include "types/column.h"
 
@@ -19,14 +19,16 @@ static inline bool dc_byte_set_has(const dc_byte_set *set, char byte)
     return set->low[byte & 0x0F] & set->high[(uint8_t)byte >> 4];
 }
 
-typedef struct dc_text_sieve {
+typedef struct dc_text_prefilter {
     dc_byte_set anywhere;
     bool at_edge[256];  /* as a value's first or last byte */
     dc_slice lookalike; /* a value of this size and first byte; no data for none */
-} dc_text_sieve;
+} dc_text_prefilter;
 
-/* Lists the rows that are not NULL and that the sieve catches, or that are empty. */
-size_t dc_text_sift(const dc_text_sieve *sieve, const dc_column *column, uint32_t *rows);
-size_t dc_text_sift_plain(const dc_text_sieve *sieve, const dc_column *column, uint32_t *rows);
+/* Lists the rows that are not NULL and that the prefilter catches, or that are empty. */
+size_t dc_text_prefilter_run(const dc_text_prefilter *prefilter, const dc_column *column,
+                             uint32_t *rows);
+size_t dc_text_prefilter_run_plain(const dc_text_prefilter *prefilter, const dc_column *column,
+                                   uint32_t *rows);
 
 #endif

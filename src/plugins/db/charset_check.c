@@ -1,4 +1,4 @@
-#include "plugins/db/repertoire.h"
+#include "plugins/db/charset_check.h"
 
 #include <stdio.h>
 
@@ -9,7 +9,7 @@ static bool is_ascii(dc_slice text)
     return bits < 0x80;
 }
 
-static dc_status open_encoder(dc_db_repertoire *self, const char *charset, dc_error *err)
+static dc_status open_encoder(dc_db_charset_check *self, const char *charset, dc_error *err)
 {
     if (!charset) return dc_fail(err, DC_ERR_CONFIG, "its character set has no standard name");
     (void)snprintf(self->charset, sizeof self->charset, "%s", charset);
@@ -17,7 +17,7 @@ static dc_status open_encoder(dc_db_repertoire *self, const char *charset, dc_er
 }
 
 /* A system that only imitates the dialect may have no answer. */
-static dc_status ask(dc_db_repertoire *self, dc_db *db, const char *table,
+static dc_status ask(dc_db_charset_check *self, dc_db *db, const char *table,
                      const dc_db_column *column, dc_error *err)
 {
     dc_buf sql = {0};
@@ -35,31 +35,30 @@ static dc_status ask(dc_db_repertoire *self, dc_db *db, const char *table,
     return DC_OK;
 }
 
-dc_status dc_db_repertoire_check(dc_db_repertoire *repertoire, dc_db *db, const dc_db_load *load,
-                                 size_t index, const dc_column *values, dc_notes *notes,
-                                 dc_error *err)
+dc_status dc_db_charset_check_run(dc_db_charset_check *check, dc_db *db, const dc_db_load *load,
+                                  size_t index, const dc_column *values, dc_notes *notes,
+                                  dc_error *err)
 {
     if (!db->dialect->ask_charset || !dc_kind_is_text(values->type->kind)) return DC_OK;
     for (size_t row = 0; row < values->rows; row++) {
         if (dc_column_is_null(values, row)) continue;
         dc_slice text = DC_VALUES(values, dc_slice)[row];
         if (is_ascii(text)) continue;
-        if (!repertoire->asked)
-            DC_TRY(ask(repertoire, db, load->table, &load->columns.items[index], err));
-        if (!repertoire->encoder) break;
+        if (!check->asked) DC_TRY(ask(check, db, load->table, &load->columns.items[index], err));
+        if (!check->encoder) break;
 
         bool encoded;
-        repertoire->scratch.size = 0;
-        DC_TRY(dc_encoder_append(repertoire->encoder, text, &repertoire->scratch, &encoded, err));
+        check->scratch.size = 0;
+        DC_TRY(dc_encoder_append(check->encoder, text, &check->scratch, &encoded, err));
         if (!encoded)
             dc_notes_dirty(notes, row, index, "has a character that the column's %s lacks",
-                           repertoire->charset);
+                           check->charset);
     }
     return DC_OK;
 }
 
-void dc_db_repertoire_release(dc_db_repertoire *repertoire)
+void dc_db_charset_check_release(dc_db_charset_check *check)
 {
-    dc_encoder_free(repertoire->encoder);
-    dc_buf_release(&repertoire->scratch);
+    dc_encoder_free(check->encoder);
+    dc_buf_release(&check->scratch);
 }

@@ -1,0 +1,67 @@
+#include "types/names.h"
+
+#include <stdlib.h>
+#include <strings.h>
+
+typedef struct entry {
+    const char *name;
+    size_t position;
+} entry;
+
+static int compare_entries(const void *left, const void *right)
+{
+    const entry *a = left, *b = right;
+    int order = strcasecmp(a->name, b->name);
+    if (order == 0) order = strcmp(a->name, b->name);
+    return order != 0 ? order : (a->position > b->position) - (a->position < b->position);
+}
+
+static entry *sort_names(dc_strings names, dc_arena *arena)
+{
+    entry *entries = dc_arena_alloc(arena, names.count, sizeof *entries);
+    if (!entries) return NULL;
+    for (size_t i = 0; i < names.count; i++) entries[i] = (entry){names.items[i], i};
+    qsort(entries, names.count, sizeof *entries, compare_entries);
+    return entries;
+}
+
+/* Hive numbers the columns of files that it writes without their names. */
+static bool is_made_up(const char *name)
+{
+    size_t prefix = strncmp(name, "_col", 4) == 0 ? 4 : strncmp(name, "_c", 2) == 0 ? 2 : 0;
+    return name[prefix + (prefix > 0 ? strspn(name + prefix, "0123456789") : 0)] == '\0';
+}
+
+dc_status dc_names_order(dc_strings wanted, dc_strings given, dc_arena *arena, const size_t **order,
+                         dc_error *err)
+{
+    *order = NULL;
+    size_t count = wanted.count;
+    if (count == 0 || given.count != count) return DC_OK;
+    const entry *want = sort_names(wanted, arena), *give = sort_names(given, arena);
+    size_t *positions = dc_arena_alloc(arena, count, sizeof *positions);
+    if (!want || !give || !positions) return dc_fail_memory(err);
+
+    size_t shared = 0;
+    const entry *moved = NULL;
+    for (size_t w = 0, g = 0; w < count && g < count;) {
+        int sign = strcasecmp(want[w].name, give[g].name);
+        if (sign == 0) {
+            shared++;
+            positions[want[w].position] = give[g].position;
+            if (want[w].position != give[g].position && !is_made_up(want[w].name)) moved = &want[w];
+        }
+        w += sign <= 0;
+        g += sign >= 0;
+    }
+    if (!moved) return DC_OK;
+    if (shared == count) {
+        *order = positions;
+        return DC_OK;
+    }
+    dc_error_set(err, DC_ERR_CONFIG,
+                 "\"%s\" is column %zu on one side and column %zu on the other, and the other "
+                 "names differ, so it is unclear how the columns match",
+                 moved->name, positions[moved->position] + 1, moved->position + 1);
+    return dc_error_hint(err, "List the columns in \"column\", in place of \"*\".");
+}
