@@ -1,16 +1,14 @@
 import shutil
-import subprocess
 import sys
 
 import pytest
 
-from harness import ROOT, Decant
+from harness import ROOT, Decant, conda_env
 
 
 @pytest.fixture(scope="session")
 def python2():
-    folder = subprocess.check_output([ROOT / "scripts/conda-env", "python=2.7"], text=True)
-    return f"{folder.strip()}/bin/python2.7"
+    return conda_env("Python 2.7", "python=2.7") / "bin/python2.7"
 
 
 @pytest.fixture

@@ -15,7 +15,18 @@ from e2e.db.systems.odbc import OdbcMariaDb, OdbcPostgres
 from e2e.db.systems.postgres import Postgres
 from e2e.db.systems.sqlite import SYSTEMS as SQLITE
 from e2e.package.demo import call, call_without_root, run_demo
-from harness import ROOT, Decant, job, plugin, stream_writer, text_lines, text_reader, text_writer
+from harness import (
+    ROOT,
+    Decant,
+    conda_env,
+    job,
+    need_micromamba,
+    plugin,
+    stream_writer,
+    text_lines,
+    text_reader,
+    text_writer,
+)
 
 # Asking for `service` keeps these tests in one worker, so that the tarball is built once.
 pytestmark = pytest.mark.usefixtures("service")
@@ -27,6 +38,7 @@ def home(module_folder):
     if given := os.environ.get("DECANT_TARBALL"):
         tarball = shutil.copy(given, module_folder)
     else:
+        need_micromamba("the tarball")
         unoptimised = os.environ | {"CMAKE_BUILD_TYPE": "Debug"}
         tarball = call(ROOT / "scripts/package", "tarball", module_folder, env=unoptimised).strip()
     call_without_root("tar", "-xzf", tarball, cwd=module_folder)
@@ -45,7 +57,7 @@ def binaries(home):
 def toolchain():
     lines = (ROOT / "scripts/packages/tarball.conda").read_text().splitlines()
     specs = [line for line in lines if not line.startswith("#")]
-    return Path(call(ROOT / "scripts/conda-env", *specs).strip())
+    return conda_env("the tarball", *specs)
 
 
 @pytest.fixture(scope="module")
