@@ -1,16 +1,5 @@
-#include "db/dialect.h"
+#include "db/db.h"
 #include "types/cast.h"
-
-dc_status dc_db_connect(const dc_db_login *login, const dc_context *ctx, dc_db **out, dc_error *err)
-{
-    const dc_db_dialect *dialect = dc_db_dialect_of(login->url.system);
-    if (!dialect)
-        return dc_fail(err, DC_ERR_UNSUPPORTED, "there is no driver for %s", login->url.label);
-    if (dialect->driver->connect(login, ctx, out, err) != DC_OK)
-        return dc_error_context(err, "connecting to %s", login->url.label);
-    (*out)->ctx = ctx;
-    return DC_OK;
-}
 
 void dc_db_close(dc_db *db)
 {

@@ -103,6 +103,9 @@ struct dc_db {
     const dc_db_driver *driver;
     const dc_db_dialect *dialect; /* ODBC may pick it by what it finds at the other end */
     const dc_context *ctx;        /* set by dc_db_connect; the owner may change it between calls */
+    /* Behind a pooler, each transaction may get another session. The driver repeats the settings
+     * in each, but nothing else lasts beyond a commit. */
+    bool pooled;
 };
 
 /* Connects through the driver of the URL's system. */

@@ -5,6 +5,7 @@
 
 #include "base/option.h"
 #include "db/loading.h"
+#include "db/table_name.h"
 
 /* The rows that a reader is to split. */
 typedef struct dc_db_scan {
@@ -21,7 +22,8 @@ typedef struct dc_db_table {
 
 /* Members that are marked optional may be NULL. */
 struct dc_db_dialect {
-    const char *name; /* for messages: "PostgreSQL" */
+    const char *name;        /* for messages: "PostgreSQL" */
+    dc_name_case bare_names; /* what the server does to a name that is not quoted */
     const dc_db_driver *driver;
     char name_quotes[2];    /* opening and closing; a closing one inside a name is doubled */
     bool upsert_finds_keys; /* an upsert matches on every unique key, and needs none named */
@@ -65,17 +67,49 @@ struct dc_db_dialect {
     dc_status (*split_storage)(dc_db *db, const char *table, size_t wanted, dc_arena *arena,
                                dc_strings *out, dc_error *err);
 
+    /* Optional. Text that is the same for all connections to one server, whatever their URLs. */
+    dc_status (*identify_server)(dc_db *db, dc_arena *arena, const char **out, dc_error *err);
+    /* Optional. Text that is the same for every spelling of one table of that server. `name` is
+     * `table`, taken apart with its case kept. */
+    dc_status (*identify_table)(dc_db *db, const char *table, const dc_table_name *name,
+                                dc_arena *arena, const char **out, dc_error *err);
+    /* Optional, where "*" leaves out invisible columns. All of a table's columns, unquoted, if it
+     * has an invisible one; otherwise none. */
+    dc_status (*list_all_columns)(dc_db *db, const char *table, dc_arena *arena, dc_strings *out,
+                                  dc_error *err);
+    /* Optional, where a server answers a query that it could not evaluate, and only warns. The
+     * warnings of the last query, as the three columns of MySQL's SHOW WARNINGS, less those that
+     * say nothing of its rows. */
+    dc_status (*list_warnings)(dc_db *db, dc_arena *arena, dc_db_rows *out, dc_error *err);
+    /* Optional. Fails for a replica that has stopped, or that has yet to finish yesterday. */
+    dc_status (*check_replica)(dc_db *db, dc_arena *arena, dc_error *err);
+    /* Optional. The session's time zone, as dc_zone_load takes it, or NULL if it has no name. */
+    dc_status (*name_zone)(dc_db *db, dc_arena *arena, const char **out, dc_error *err);
+
+    /* Snapshots. Where the server or the login cannot do what is asked, the calls fail with
+     * DC_ERR_DENIED, DC_ERR_CONFIG or DC_ERR_UNSUPPORTED, and the hint says what would let it.
+     * `tables` are those that will be read, or none if they are not all known. */
+
+    /* Optional. Starts a transaction in which all queries of `db` read at one moment. */
+    dc_status (*begin_snapshot)(dc_db *db, dc_strings tables, dc_error *err);
+    /* Optional. The same on several connections, at one and the same moment. `guard` is one more
+     * connection, which the caller closes at once. After a failure, it closes them all. Also fails
+     * with DC_ERR_TRANSIENT, if the server's writers would have had to wait. */
+    dc_status (*begin_snapshots)(dc_db *guard, dc_db *const *connections, size_t count,
+                                 dc_strings tables, dc_error *err);
+    /* Optional, where one snapshot covers all databases of a server. Changes the default one. */
+    dc_status (*use_database)(dc_db *db, const char *name, dc_error *err);
     /* Optional. Names this moment, for other connections to read at while `db` stays open. */
     dc_status (*share_snapshot)(dc_db *db, dc_arena *arena, const char **name, dc_error *err);
     /* With share_snapshot. Makes a new connection read at that moment, by running statements or
      * by appending what must follow a table's name, such as " AS OF SCN 7". `name` has been
      * through a plan file, so it is checked or quoted. */
     dc_status (*join_snapshot)(dc_db *db, const char *name, dc_buf *sql, dc_error *err);
+    /* A shared snapshot is joined by what follows a table's name. So it outlives `db`, and serves
+     * no query that the job wrote. */
+    bool snapshot_is_clause;
     bool snapshot_by_default; /* it needs no privilege beyond reading */
 };
-
-/* NULL for a system that has no driver. */
-const dc_db_dialect *dc_db_dialect_of(dc_db_system system);
 
 extern const dc_db_dialect dc_postgres_dialect, dc_mysql_dialect, dc_sqlite_dialect;
 extern const dc_db_dialect dc_oracle_dialect, dc_sqlserver_dialect, dc_odbc_dialect;

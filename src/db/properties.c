@@ -3,6 +3,19 @@
 #include <stdlib.h>
 #include <strings.h>
 
+const char *dc_db_url_property(const dc_db_url *url, const char *key)
+{
+    for (size_t i = url->property_count; i-- > 0;)
+        if (strcasecmp(url->properties[i].key, key) == 0) return url->properties[i].value;
+    return NULL;
+}
+
+const char *dc_db_url_either_property(const dc_db_url *url, const char *key, const char *alias)
+{
+    const char *value = dc_db_url_property(url, key);
+    return value ? value : dc_db_url_property(url, alias);
+}
+
 bool dc_db_word_is_among(const char *word, const char *const *words)
 {
     for (; word && *words; words++)

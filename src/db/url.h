@@ -14,6 +14,8 @@ typedef enum dc_db_system {
     DC_DB_ODBC,       /* jdbc:odbc:DSN or jdbc:odbc:Driver=...;k={v} */
 } dc_db_system;
 
+typedef struct dc_db_product dc_db_product;
+
 enum {
     DC_DB_URL_MAX_BYTES = 16384
 };
@@ -31,6 +33,7 @@ typedef struct dc_db_property {
 /* Text that the URL does not give is NULL. */
 typedef struct dc_db_url {
     dc_db_system system;
+    const dc_db_product *product;
     const char *scheme; /* in lower case, such as "mariadb" */
     const dc_db_host *hosts;
     size_t host_count;
@@ -49,6 +52,13 @@ typedef struct dc_db_url {
 dc_status dc_db_url_parse(const char *text, dc_arena *arena, dc_db_url *out, dc_error *err);
 /* The last value of a key, matched in any case, or NULL. */
 const char *dc_db_url_property(const dc_db_url *url, const char *key);
+const char *dc_db_url_either_property(const dc_db_url *url, const char *key, const char *alias);
+/* The host's own port, or the product's default. */
+int dc_db_url_port(const dc_db_url *url, const dc_db_host *host);
+/* The JDBC URL that an argument such as postgres://h/db stands for; NULL if it names no database.
+ */
+dc_status dc_db_url_complete(const char *text, dc_arena *arena, const char **jdbc_url,
+                             dc_error *err);
 /* Tells the log of all that looks like a password, even in a URL that does not parse. */
 dc_status dc_db_url_hide_secrets(const char *text, dc_log *log, dc_error *err);
 

@@ -9,7 +9,6 @@
 static const dc_symbol symbols[] = {DC_MYSQL_FUNCTIONS(DC_MYSQL_SYMBOL){0}};
 
 enum {
-    DEFAULT_PORT = 3306,
     DEFAULT_CONNECT_TIMEOUT_MS = 30000,
 };
 
@@ -194,7 +193,7 @@ static dc_status log_in(dc_mysql *my, const dc_db_login *login, const dc_db_host
     /* Given no password, the library would take one from the environment. */
     if (!my->api.mysql_real_connect(my->conn, *host->name ? host->name : "localhost", login->user,
                                     login->password ? login->password : "", login->url.database,
-                                    host->port ? (unsigned)host->port : DEFAULT_PORT, NULL, flags))
+                                    (unsigned)dc_db_url_port(&login->url, host), NULL, flags))
         return dc_mysql_fail(my, err);
     if (with_tls && !my->api.mysql_get_ssl_cipher(my->conn))
         return dc_fail(err, DC_ERR_IO, "the server does not offer TLS");

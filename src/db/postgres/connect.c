@@ -11,7 +11,6 @@
 static const dc_symbol symbols[] = {DC_PG_FUNCTIONS(DC_PG_SYMBOL){0}};
 
 enum {
-    DEFAULT_PORT = 5432,
     MAX_KEYWORDS = 24,
 };
 
@@ -108,8 +107,7 @@ static dc_status fill_keywords(const dc_db_login *login, keywords *list, dc_erro
         const dc_db_host *host = &url->hosts[i];
         const char *comma = i > 0 ? "," : "";
         DC_TRY(dc_buf_printf(&list->hosts, err, "%s%s", comma, host->name));
-        DC_TRY(dc_buf_printf(&list->ports, err, "%s%d", comma,
-                             host->port ? host->port : DEFAULT_PORT));
+        DC_TRY(dc_buf_printf(&list->ports, err, "%s%d", comma, dc_db_url_port(url, host)));
     }
     add(list, "host", dc_buf_text(&list->hosts));
     add(list, "port", dc_buf_text(&list->ports));
