@@ -4,9 +4,7 @@
 #include <mysqld_error.h>
 #include <stdlib.h>
 
-#include "db/mysql/client.h"
 #include "db/table_name.h"
-#include "types/datetime.h"
 
 enum {
     SAMPLE_SURPLUS = 8 /* a random sample is less even than a regular one */
@@ -58,23 +56,6 @@ dc_status dc_mysql_text_literal(const char *text, dc_buf *sql, dc_error *err)
     DC_TRY(dc_buf_append_text(sql, "_utf8mb4 X'", err));
     DC_TRY(dc_sql_hex(dc_slice_of(text), sql, err));
     return dc_buf_append_text(sql, "'", err);
-}
-
-static dc_status literal(dc_db *db, const dc_type *type, const char *text, dc_buf *sql,
-                         dc_error *err)
-{
-    if (dc_sql_is_number(type, text)) return dc_buf_append_text(sql, text, err);
-    dc_moment moment;
-    if (!dc_kind_is_temporal(type->kind) || !dc_moment_parse(dc_slice_of(text), &moment))
-        return dc_mysql_text_literal(text, sql, err);
-    if (type->kind != DC_INSTANT) return dc_sql_quote('\'', '\'', text, sql, err);
-
-    dc_timestamp wall = dc_moment_timestamp(&moment);
-    wall.seconds += dc_mysql_of(db)->session.offset_seconds;
-    if (!dc_seconds_in_range(wall.seconds)) return dc_mysql_text_literal(text, sql, err);
-    char printed[DC_DATETIME_TEXT_SIZE + 1];
-    *dc_timestamp_print(printed, wall) = '\0';
-    return dc_sql_quote('\'', '\'', printed, sql, err);
 }
 
 /* Runs `head`, a condition that picks the table, and `tail`. */
@@ -134,8 +115,8 @@ static dc_status write_sample(dc_db *db, const dc_db_scan *scan, size_t wanted, 
         scan->key, scan->table, stride, scan->key, scan->where ? scan->where : "true");
 }
 
-static dc_status sample_keys(dc_db *db, const dc_db_scan *scan, size_t wanted, dc_buf *sql,
-                             dc_error *err)
+dc_status dc_mysql_sample_keys(dc_db *db, const dc_db_scan *scan, size_t wanted, dc_buf *sql,
+                               dc_error *err)
 {
     dc_arena arena = {0};
     dc_code st = write_sample(db, scan, wanted, &arena, sql, err);
@@ -172,19 +153,6 @@ dc_status dc_mysql_write_statement(const dc_db *db, const dc_db_load *load, dc_b
     return dc_mysql_insert_tail(db, load, sql, err);
 }
 
-/* The server checks privileges when it prepares a statement. */
-static dc_status rehearse_load(dc_db *db, dc_db_load *load, dc_error *err)
-{
-    dc_mysql *my = dc_mysql_of(db);
-    dc_buf sql = {0};
-    MYSQL_STMT *statement = NULL;
-    dc_code st = dc_mysql_write_statement(db, load, &sql, err);
-    if (st == DC_OK) st = dc_mysql_prepare(my, dc_buf_text(&sql), &statement, err);
-    if (statement) my->api.mysql_stmt_close(statement);
-    dc_buf_release(&sql);
-    return st;
-}
-
 static bool is_unwanted_mode(dc_slice mode)
 {
     /* TRADITIONAL would bring back the first two. */
@@ -207,16 +175,3 @@ dc_status dc_mysql_exact_mode(const char *modes, dc_buf *sql, dc_error *err)
     }
     return dc_buf_append_text(sql, "'", err);
 }
-
-const dc_db_dialect dc_mysql_dialect = {
-    .name = "MySQL",
-    .driver = &dc_mysql_driver,
-    .name_quotes = {'`', '`'},
-    .upsert_finds_keys = true,
-    .literal = literal,
-    .describe_table = dc_mysql_describe_table,
-    .stored_bytes = "CAST(@ AS BINARY)",
-    .rehearse_load = rehearse_load,
-    .sample_keys = sample_keys,
-    .loading = &dc_mysql_loading,
-};

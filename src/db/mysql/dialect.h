@@ -11,6 +11,8 @@ dc_code dc_mysql_error_code(unsigned number, const char *sqlstate);
 dc_status dc_mysql_text_literal(const char *text, dc_buf *sql, dc_error *err);
 dc_status dc_mysql_describe_table(dc_db *db, const char *table, dc_arena *arena, dc_db_table *out,
                                   dc_error *err);
+dc_status dc_mysql_sample_keys(dc_db *db, const dc_db_scan *scan, size_t wanted, dc_buf *sql,
+                               dc_error *err);
 /* What goes before the rows of a statement in the load's mode, and what goes after them. */
 dc_status dc_mysql_insert_head(const dc_db *db, const dc_db_load *load, dc_buf *sql, dc_error *err);
 dc_status dc_mysql_insert_tail(const dc_db *db, const dc_db_load *load, dc_buf *sql, dc_error *err);

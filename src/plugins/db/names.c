@@ -36,15 +36,14 @@
 
 static const dc_snapshot_calls snapshot_calls = {dc_db_reader_finish, dc_db_reader_renew};
 
-// clang-format off
-#define EACH_NAME(PLUGIN) \
-    PLUGIN("mysql", "MySQL or MariaDB"), \
-    PLUGIN("oracle", "Oracle"), \
-    PLUGIN("postgresql", "PostgreSQL"), \
-    PLUGIN("rdbms", "whichever database its URL names, through ODBC if need be"), \
-    PLUGIN("sqlite", "SQLite"), \
-    PLUGIN("sqlserver", "SQL Server")
-// clang-format on
+const dc_reader *const dc_db_readers[] = {
+#define DC_DB_PRODUCT(name, title) READER(#name, title),
+#include "db/list.def"
+#undef DC_DB_PRODUCT
+    NULL};
 
-const dc_reader *const dc_db_readers[] = {EACH_NAME(READER), NULL};
-const dc_writer *const dc_db_writers[] = {EACH_NAME(WRITER), NULL};
+const dc_writer *const dc_db_writers[] = {
+#define DC_DB_PRODUCT(name, title) WRITER(#name, title),
+#include "db/list.def"
+#undef DC_DB_PRODUCT
+    NULL};
