@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <strings.h>
 
 #include "app/inspect_parts.h"
 #include "fs/path.h"
@@ -10,8 +9,7 @@
 #include "types/cast.h"
 
 enum {
-    MAX_MAGIC_BYTES = 8,
-    MAX_WARNINGS = 10,
+    MAX_WARNINGS = 10
 };
 
 typedef struct inspection {
@@ -32,7 +30,7 @@ typedef struct inspection {
 /* One file, while it is open. */
 typedef struct opened_file {
     dc_input *input;
-    const dc_file_format *format;
+    const dc_format *format;
     const void *settings;
     dc_source *source;
     dc_schema schema; /* the source's, with every column named */
@@ -47,25 +45,13 @@ static dc_status flush(inspection *run, dc_error *err)
     return DC_OK;
 }
 
-/* By fileType, else by the first bytes, else by the end of the name, else Hive's text. */
+/* A table's folder that shows no format most likely holds Hive's text. */
 static dc_status choose_format(const inspection *run, opened_file *file, dc_error *err)
 {
     const char *file_type = dc_json_text(run->options->parameters, "fileType");
-    if (file_type) return dc_file_format_find(file_type, false, &file->format, err);
-
-    char start[MAX_MAGIC_BYTES + 1] = {0};
-    DC_TRY(
-        dc_input_read_at(file->input, 0, start, DC_MIN(file->input->size, MAX_MAGIC_BYTES), err));
-    const char *dot = strrchr(dc_path_name(file->input->name), '.');
-    for (const dc_file_format *format = dc_file_formats; format->name; format++) {
-        const char *magic = format->reader->magic;
-        if (magic && strncmp(start, magic, strlen(magic)) == 0) {
-            file->format = format;
-            return DC_OK;
-        }
-        if (dot && strcasecmp(dot + 1, format->name) == 0) file->format = format;
-    }
-    return file->format ? DC_OK : dc_file_format_find("text", false, &file->format, err);
+    if (!file_type) DC_TRY(dc_format_of_file(file->input, &file->format, err));
+    if (file->format) return DC_OK;
+    return dc_format_find(DC_READ_FILE_TYPE, file_type ? file_type : "text", &file->format, err);
 }
 
 static dc_status name_columns(opened_file *file, dc_arena *arena, dc_error *err)

@@ -19,7 +19,7 @@ typedef struct column_totals {
 } column_totals;
 
 struct dc_digest {
-    const dc_file_format *format;
+    const dc_format *format;
     dc_schema schema;
     const char *first_file;
     uint64_t files, bytes, rows;
@@ -49,7 +49,7 @@ static dc_status start(dc_digest *digest, const dc_schema *schema, dc_error *err
     return DC_OK;
 }
 
-dc_status dc_digest_new(const dc_file_format *format, const dc_schema *schema, dc_digest **out,
+dc_status dc_digest_new(const dc_format *format, const dc_schema *schema, dc_digest **out,
                         dc_error *err)
 {
     dc_digest *digest = calloc(1, sizeof *digest);
@@ -74,8 +74,7 @@ void dc_digest_free(dc_digest *digest)
     free(digest);
 }
 
-bool dc_digest_matches(const dc_digest *digest, const dc_file_format *format,
-                       const dc_schema *schema)
+bool dc_digest_matches(const dc_digest *digest, const dc_format *format, const dc_schema *schema)
 {
     dc_type ours = {.kind = DC_STRUCT, .children = digest->schema};
     dc_type theirs = {.kind = DC_STRUCT, .children = *schema};

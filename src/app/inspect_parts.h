@@ -2,7 +2,7 @@
 #ifndef DC_APP_INSPECT_PARTS_H
 #define DC_APP_INSPECT_PARTS_H
 
-#include "plugins/file/formats.h"
+#include "format/list.h"
 
 enum {
     DC_GRID_CELL_COLUMNS = 60 /* so that no decimal is cut */
@@ -26,11 +26,10 @@ dc_status dc_append_visible(dc_buf *out, dc_slice text, dc_error *err);
 typedef struct dc_digest dc_digest;
 
 /* Copies `schema`. */
-dc_status dc_digest_new(const dc_file_format *format, const dc_schema *schema, dc_digest **out,
+dc_status dc_digest_new(const dc_format *format, const dc_schema *schema, dc_digest **out,
                         dc_error *err);
 void dc_digest_free(dc_digest *digest);
-bool dc_digest_matches(const dc_digest *digest, const dc_file_format *format,
-                       const dc_schema *schema);
+bool dc_digest_matches(const dc_digest *digest, const dc_format *format, const dc_schema *schema);
 /* `summary` is NULL if the format gives none. */
 dc_status dc_digest_add_file(dc_digest *digest, const dc_input *input,
                              const dc_file_summary *summary, dc_error *err);

@@ -54,6 +54,7 @@ typedef struct dc_format_reader {
      * if the format cannot split. */
     dc_status (*split)(const dc_context *ctx, const void *settings, dc_input *input, size_t pieces,
                        dc_buf *ranges, dc_error *err);
+    bool scans_to_split; /* `split` may read the whole file, and not just an index */
     dc_status (*open)(const dc_read_request *request, dc_source **out, dc_error *err);
     /* Optional. The summary lives in `arena`. */
     dc_status (*describe)(const dc_context *ctx, const void *settings, dc_input *input,

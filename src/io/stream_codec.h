@@ -45,4 +45,7 @@ dc_status dc_zip_open(dc_input *input, dc_zip **out, dc_error *err);
 dc_status dc_zip_next(dc_zip *zip, const char **name, dc_stream **entry, dc_error *err);
 void dc_zip_free(dc_zip *zip);
 
+/* Fails with `cause`, which follows "the gzip data". */
+dc_status dc_stream_codec_damaged(dc_stream_codec codec, const char *cause, dc_error *err);
+
 #endif

@@ -1,4 +1,4 @@
-/* What stream_codec.c chooses among. */
+/* What stream_codec_open.c chooses among. */
 #ifndef DC_IO_STREAM_CODEC_PARTS_H
 #define DC_IO_STREAM_CODEC_PARTS_H
 
@@ -18,7 +18,5 @@ dc_status dc_blocks_writer_new(dc_stream_codec codec, dc_output *target, dc_outp
                                dc_error *err);
 
 dc_status dc_zip_writer_new(dc_output *target, dc_output **out, dc_error *err);
-
-dc_status dc_stream_codec_damaged(dc_stream_codec codec, const char *cause, dc_error *err);
 
 #endif

@@ -1,40 +1,26 @@
 /* What a source's first file says of its format and its partitions. */
-#include <strings.h>
-
 #include "app/init/survey.h"
-#include "fs/path.h"
-#include "io/stream_codec.h"
-#include "plugins/file/formats.h"
 #include "plugins/file/listing.h"
 
-enum {
-    MAGIC_BYTES = 16
-};
-
-static bool is_printable(const char *bytes, size_t size)
+static dc_status recognise(dc_survey *survey, dc_fs *fs, const char *path, dc_error *err)
 {
-    for (size_t i = 0; i < size; i++)
-        if ((uint8_t)bytes[i] < ' ' && !strchr("\t\r\n", bytes[i] ? bytes[i] : ' ')) return false;
-    return true;
-}
-
-/* A header may start with ORC too. */
-static dc_status read_format(const dc_survey *survey, dc_fs *fs, const char *path, const char **out,
-                             dc_error *err)
-{
-    char start[MAGIC_BYTES + 1] = {0};
     dc_input *input = NULL;
     DC_TRY(fs->ops->open(fs, survey->ctx, path, &input, err));
-    size_t size = DC_MIN(input->size, MAGIC_BYTES);
-    dc_code st = dc_input_read_at(input, 0, start, size, err);
+    dc_code st = dc_format_of_file(input, &survey->source->format, err);
     dc_input_free(input);
-    *out = "csv";
-    for (const dc_file_format *format = dc_file_formats; format->name; format++) {
-        const char *magic = format->reader->magic;
-        if (magic && strncmp(start, magic, strlen(magic)) == 0 && !is_printable(start, size))
-            *out = format->name;
-    }
     return st;
+}
+
+/* A file that shows no format is taken for CSV. */
+static dc_status choose_format(dc_survey *survey, dc_fs *fs, const char *path, dc_error *err)
+{
+    dc_place *source = survey->source;
+    const char *type = dc_json_text(source->given, "fileType");
+    const char *name = dc_json_text(source->given, "fileFormat");
+    if (name && !type) return dc_format_find(DC_READ_FILE_FORMAT, name, &source->format, err);
+    if (!type) DC_TRY(recognise(survey, fs, path, err));
+    if (source->format) return DC_OK;
+    return dc_format_find(DC_READ_FILE_TYPE, type ? type : "csv", &source->format, err);
 }
 
 /* Folders such as dt=20310709, below the one that was named, hold a column. */
@@ -63,16 +49,14 @@ static dc_status add_partitions(dc_survey *survey, const char *path, dc_error *e
     return DC_OK;
 }
 
-static dc_status suggest_text_options(dc_place *source, const char *format, const char *path,
-                                      dc_error *err)
+static dc_status suggest_options(dc_place *source, const char *path, dc_error *err)
 {
-    if (strcasecmp(format, "csv") != 0)
-        return dc_place_suggest(source, "fieldDelimiter", "\x01", err);
-    if (strcasestr(dc_path_name(path), ".tsv"))
-        DC_TRY(dc_place_suggest(source, "fieldDelimiter", "\t", err));
-    if (dc_stream_codec_of_path(path) != DC_STREAM_PLAIN)
-        DC_TRY(dc_place_suggest(source, "compress", "auto", err));
-    return dc_place_suggest_take(source, "skipHeader", json_object_new_boolean(true), err);
+    if (!source->format->suggest_reading) return DC_OK;
+    json_object *options = json_object_new_object();
+    dc_code st = source->format->suggest_reading(path, options, err);
+    if (st == DC_OK) st = dc_place_suggest_all(source, options, err);
+    json_object_put(options);
+    return st;
 }
 
 static dc_status look_at_files(dc_survey *survey, dc_fs *fs, dc_buf *list, dc_error *err)
@@ -85,11 +69,10 @@ static dc_status look_at_files(dc_survey *survey, dc_fs *fs, dc_buf *list, dc_er
     for (; left > 0 && file->size == 0; left--) file++;
     if (left == 0) return dc_fail(err, DC_ERR_NOT_FOUND, "found no data at \"%s\"", source->name);
 
-    const char *format = dc_json_text(source->given, "fileType");
-    if (!format) DC_TRY(read_format(survey, fs, file->name, &format, err));
-    DC_TRY(dc_place_set_format(source, format, err));
-    survey->is_text = strcasecmp(format, "orc") != 0 && strcasecmp(format, "parquet") != 0;
-    if (survey->is_text) DC_TRY(suggest_text_options(source, format, file->name, err));
+    DC_TRY(choose_format(survey, fs, file->name, err));
+    DC_TRY(dc_place_choose_plugin(source, err));
+    survey->is_text = source->format->content != DC_CONTENT_TYPED;
+    DC_TRY(suggest_options(source, file->name, err));
     return add_partitions(survey, file->name, err);
 }
 

@@ -16,59 +16,68 @@ typedef struct draft {
     const dc_context *ctx;
     const dc_init_request *request;
     dc_place source, target;
-    const char *format;
     dc_survey survey;
     dc_hive_columns columns;
     bool meets_wall_clock; /* an instant does */
     dc_arena arena;
 } draft;
 
-static bool writes_csv(const draft *d)
-{
-    return d->target.kind == DC_PLACE_FILES && strcasecmp(d->format, "csv") == 0;
-}
-
 static bool makes_table(const draft *d)
 {
     return d->request->create || d->request->ddl;
 }
 
-static const char *choose_format(const draft *d)
+static bool is_written(const dc_format *format)
 {
-    const char *format = d->request->format;
-    if (!format) format = dc_json_text(d->target.given, "fileType");
-    if (format) return format;
-    const char *dot = strrchr(d->target.name, '.');
-    bool named = dot && d->target.kind == DC_PLACE_FILES &&
-                 (strcasecmp(dot, ".csv") == 0 || strcasecmp(dot, ".parquet") == 0);
-    return named ? dot + 1 : "orc";
+    return format && (dc_format_serves(format, DC_WRITE_FILE_TYPE) ||
+                      dc_format_serves(format, DC_WRITE_FILE_FORMAT));
+}
+
+static dc_status refuse_format(dc_error *err)
+{
+    dc_buf names = {0};
+    dc_code st = DC_OK;
+    for (const dc_format *const *format = dc_formats; st == DC_OK && *format; format++)
+        if (is_written(*format))
+            st = dc_buf_printf(&names, err, "%s%s", names.size ? ", " : "", (*format)->name);
+    if (st == DC_OK)
+        st = dc_fail(err, DC_ERR_USAGE, "--format takes one of: %s", dc_buf_text(&names));
+    dc_buf_release(&names);
+    return st;
+}
+
+static dc_status choose_format(draft *d, dc_error *err)
+{
+    dc_place *target = &d->target;
+    const char *name = d->request->format;
+    if (!name) name = dc_json_text(target->given, "fileType");
+    if (!name && target->kind == DC_PLACE_FILES) target->format = dc_format_of_suffix(target->name);
+    if (is_written(target->format)) return DC_OK;
+    dc_code st = dc_format_find(DC_READ_FILE_TYPE, name ? name : "orc", &target->format, err);
+    return st == DC_OK && is_written(target->format) ? DC_OK : refuse_format(err);
 }
 
 static dc_status check_request(const draft *d, dc_error *err)
 {
-    static const char *const formats[] = {"orc", "parquet", "text", "csv", NULL};
     const dc_init_request *request = d->request;
-    const char *const *known = formats;
-    while (*known && strcasecmp(*known, d->format) != 0) known++;
+    const dc_format *format = d->target.format;
     bool by_name = d->target.kind == DC_PLACE_HIVE;
-    bool is_csv = strcasecmp(d->format, "csv") == 0;
 
     const char *fault = NULL;
-    if (!*known)
-        fault = "--format takes orc, parquet, text or csv";
-    else if (request->create && request->ddl)
+    if (request->create && request->ddl)
         fault = "give --create or --ddl, not both";
     else if (request->create && !by_name)
         fault = "--create needs a Hive table as TARGET, as in thrift://hive1:9083#bank.ledger";
-    else if (request->ddl && (d->target.kind == DC_PLACE_DATABASE || is_csv))
-        fault = "--ddl needs a Hive table, or a folder of orc, parquet or text, as TARGET";
+    else if (request->ddl && (d->target.kind == DC_PLACE_DATABASE || !format->hive))
+        fault = "--ddl needs a Hive table, or a folder in one of Hive's formats, as TARGET";
     else if (request->partition_keys.count > 0 && !(by_name && makes_table(d)))
         fault = "--partition-by needs a Hive table as TARGET, and --create or --ddl";
     else if (request->format && d->target.kind != DC_PLACE_FILES && !makes_table(d))
         fault = "--format is for a folder or a new table";
-    else if (is_csv && !(writes_csv(d) && dc_place_is_local(&d->target)))
-        fault = "csv is written only to a local folder; --format text is Hive's";
-    return fault ? dc_fail(err, DC_ERR_USAGE, "%s", fault) : DC_OK;
+    if (fault) return dc_fail(err, DC_ERR_USAGE, "%s", fault);
+    if (format->hive || dc_place_is_txtfile(&d->target)) return DC_OK;
+    return dc_fail(err, DC_ERR_USAGE,
+                   "%s is written only to a local folder; --format text is Hive's", format->name);
 }
 
 static bool has_names(const dc_survey *survey)
@@ -84,11 +93,9 @@ static dc_status list_columns(draft *d, json_object *list, dc_error *err)
 {
     for (size_t i = 0; i < d->columns.count; i++) {
         const dc_hive_column *column = &d->columns.items[i];
-        const char *as_given = d->survey.fields[i].name;
         json_object *entry;
-        if (writes_csv(d) || d->target.kind == DC_PLACE_HIVE) {
-            const char *name = writes_csv(d) && as_given ? as_given : column->name;
-            DC_TRY(dc_json_push_take(list, json_object_new_string(name), err));
+        if (d->target.kind == DC_PLACE_HIVE) {
+            DC_TRY(dc_json_push_take(list, json_object_new_string(column->name), err));
             continue;
         }
         DC_TRY(dc_json_push_object(list, &entry, err));
@@ -98,43 +105,50 @@ static dc_status list_columns(draft *d, json_object *list, dc_error *err)
     return DC_OK;
 }
 
-static dc_status suggest_columns(draft *d, const char *key, dc_error *err)
+static dc_status suggest_columns(draft *d, dc_error *err)
 {
     json_object *list = json_object_new_array();
     dc_code st = list_columns(d, list, err);
-    if (st == DC_OK) return dc_place_suggest_take(&d->target, key, list, err);
+    if (st == DC_OK) return dc_place_suggest_take(&d->target, "column", list, err);
     json_object_put(list);
+    return st;
+}
+
+/* The format is shown a name for every column, or for none. */
+static dc_status suggest_format_options(draft *d, dc_error *err)
+{
+    if (!d->target.format->suggest_writing) return DC_OK;
+    dc_schema columns = {.count = d->survey.count};
+    dc_field *fields = dc_arena_alloc(&d->arena, columns.count, sizeof *fields);
+    if (!fields) return dc_fail_memory(err);
+    columns.fields = memcpy(fields, d->survey.fields, columns.count * sizeof *fields);
+    bool named = has_names(&d->survey);
+    for (size_t i = 0; i < columns.count; i++)
+        if (!named || !fields[i].name) fields[i].name = named ? d->columns.items[i].name : NULL;
+
+    json_object *options = json_object_new_object();
+    dc_code st = d->target.format->suggest_writing(&columns, options, err);
+    if (st == DC_OK) st = dc_place_suggest_all(&d->target, options, err);
+    json_object_put(options);
     return st;
 }
 
 static dc_status aim_at_folder(draft *d, dc_error *err)
 {
     dc_place *target = &d->target;
-    DC_TRY(dc_place_set_format(target, d->format, err));
+    DC_TRY(dc_place_choose_plugin(target, err));
     DC_TRY(dc_place_suggest(target, "fileName", "part", err));
     DC_TRY(dc_place_suggest(target, "writeMode", "nonConflict", err));
-    if (writes_csv(d)) {
-        DC_TRY(dc_place_suggest(target, "fileFormat", "csv", err));
-        DC_TRY(dc_place_suggest(target, "nullFormat", "", err));
-        for (size_t i = 0; i < d->survey.count; i++)
-            if (d->survey.fields[i].type->kind == DC_BINARY)
-                DC_TRY(dc_place_suggest(target, "byteEncoding", "base64", err));
-        return has_names(&d->survey) ? suggest_columns(d, "header", err) : DC_OK;
-    }
+    DC_TRY(suggest_format_options(d, err));
+    if (dc_place_is_txtfile(target)) return DC_OK;
     DC_TRY(dc_place_suggest_take(target, "createPath", json_object_new_boolean(true), err));
-    if (strcasecmp(d->format, "text") != 0) {
-        DC_TRY(dc_place_suggest(target, "compress", "SNAPPY", err));
-    } else {
-        DC_TRY(dc_place_suggest(target, "fieldDelimiter", "\x01", err));
-        DC_TRY(dc_place_suggest(target, "escapeChar", "\\", err));
-    }
-    return suggest_columns(d, "column", err);
+    return suggest_columns(d, err);
 }
 
 static dc_status aim_at_hive(draft *d, dc_error *err)
 {
     DC_TRY(dc_place_suggest(&d->target, "writeMode", "nonConflict", err));
-    if (has_names(&d->survey) || makes_table(d)) return suggest_columns(d, "column", err);
+    if (has_names(&d->survey) || makes_table(d)) return suggest_columns(d, err);
     return dc_place_suggest(&d->target, "column", "*", err);
 }
 
@@ -257,7 +271,7 @@ static dc_status try_job(draft *d, dc_error *err)
 static dc_status add_settings(const draft *d, json_object *root, dc_error *err)
 {
     /* One channel gives one file in the source's order, and a database one writer. */
-    bool spreads = !writes_csv(d) && d->target.kind != DC_PLACE_DATABASE;
+    bool spreads = !dc_place_is_txtfile(&d->target) && d->target.kind != DC_PLACE_DATABASE;
     size_t channels = spreads ? DC_MIN(dc_core_count(), (size_t)MAX_CHANNELS) : 1;
     json_object *speed, *common, *column;
     DC_TRY(dc_json_ensure(dc_json_member(dc_json_member(root, "job"), "setting"), "speed",
@@ -288,8 +302,8 @@ static dc_status make_table(draft *d, dc_buf *out, dc_error *err)
     const dc_init_request *request = d->request;
     dc_hive_design design;
     dc_loaded_job loaded;
-    DC_TRY(dc_table_design(&d->target, d->format, d->columns, request->partition_keys, &d->arena,
-                           &design, err));
+    DC_TRY(
+        dc_table_design(&d->target, d->columns, request->partition_keys, &d->arena, &design, err));
     if (request->ddl) return dc_hive_design_print(&design, out, err);
     /* A slip in the options must not leave a table behind. */
     dc_code st = dc_place_load(d->ctx, request->site, &d->source, &d->target, &loaded, err);
@@ -315,12 +329,14 @@ static dc_status write_draft(draft *d, dc_buf *out, dc_error *err)
                           err));
     DC_TRY(
         dc_place_parse(request->target, true, request->target_options, &d->arena, &d->target, err));
-    d->format = choose_format(d);
+    DC_TRY(choose_format(d, err));
     DC_TRY(check_request(d, err));
 
     /* A table that exists has its types, but text must still be parsed on the way. */
     bool has_types = d->target.kind != DC_PLACE_FILES && !makes_table(d);
-    bool wants_types = !writes_csv(d) && (!has_types || d->source.kind == DC_PLACE_FILES);
+    bool stays_text =
+        dc_place_is_txtfile(&d->target) && d->target.format->content != DC_CONTENT_TYPED;
+    bool wants_types = !stays_text && (!has_types || d->source.kind == DC_PLACE_FILES);
     d->survey = (dc_survey){d->ctx, request->site, &d->arena, &d->source, wants_types};
     if (dc_survey_run(&d->survey, err) != DC_OK) return explain_options(err);
     DC_TRY(dc_table_columns(&d->survey, &d->columns, err));

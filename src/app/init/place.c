@@ -7,17 +7,13 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include "db/product.h"
 #include "db/url.h"
 #include "engine/secrets.h"
 #include "fs/fs.h"
 #include "fs/path.h"
 
 #define LOCAL_DISK "file:///"
-
-static const char *const families[] = {
-    [DC_DB_POSTGRESQL] = "postgresql", [DC_DB_MYSQL] = "mysql",         [DC_DB_SQLITE] = "sqlite",
-    [DC_DB_ORACLE] = "oracle",         [DC_DB_SQLSERVER] = "sqlserver", [DC_DB_ODBC] = "rdbms",
-};
 
 static const char *role_of(const dc_place *place)
 {
@@ -101,7 +97,7 @@ static dc_status parse_database(const char *text, dc_arena *arena, dc_place *pla
     if (dc_db_url_parse(place->url, arena, &url, err) != DC_OK)
         return dc_error_context(err, "%s", role_of(place));
     if (url.password && *url.password) return refuse_secret(place, err);
-    place->family = families[url.system];
+    place->family = url.product->name;
 
     json_object *password, *connections, *connection;
     if (getenv(password_variable(place)) && !dc_json_member(place->given, "password")) {
@@ -150,22 +146,12 @@ static dc_status parse_files(const char *text, dc_arena *arena, dc_place *place,
 
 static dc_status parse(const char *text, dc_arena *arena, dc_place *place, dc_error *err)
 {
-    static const char *const schemes[][2] = {
-        {"jdbc:", "jdbc:"},
-        {"postgresql://", "jdbc:postgresql://"},
-        {"postgres://", "jdbc:postgresql://"},
-        {"mysql://", "jdbc:mysql://"},
-        {"mariadb://", "jdbc:mariadb://"},
-        {"sqlserver://", "jdbc:sqlserver://"},
-        {"sqlite:", "jdbc:sqlite:"},
-    };
-    for (size_t i = 0; i < DC_COUNT(schemes); i++) {
-        if (!starts_with(text, schemes[i][0])) continue;
+    const char *jdbc_url = NULL;
+    DC_TRY(dc_db_url_complete(text, arena, &jdbc_url, err));
+    if (jdbc_url) {
         place->kind = DC_PLACE_DATABASE;
-        text = dc_arena_printf(arena, "%s%s", schemes[i][1], text + strlen(schemes[i][0]));
-        if (!text) return dc_fail_memory(err);
-        DC_TRY(check_no_secret(place, text, err));
-        return parse_database(text, arena, place, err);
+        DC_TRY(check_no_secret(place, jdbc_url, err));
+        return parse_database(jdbc_url, arena, place, err);
     }
     DC_TRY(check_no_secret(place, NULL, err));
     if (!starts_with(text, "thrift://")) return parse_files(text, arena, place, err);
@@ -209,17 +195,33 @@ dc_status dc_place_suggest(dc_place *place, const char *key, const char *text, d
     return dc_place_suggest_take(place, key, json_object_new_string(text), err);
 }
 
-dc_status dc_place_set_format(dc_place *place, const char *format, dc_error *err)
+dc_status dc_place_suggest_all(dc_place *place, json_object *options, dc_error *err)
 {
-    if (strcasecmp(format, "csv") == 0 && dc_place_is_local(place) &&
-        !dc_json_member(place->given, "fileType")) {
+    json_object_iter option;
+    json_object_object_foreachC (options, option)
+        DC_TRY(dc_place_suggest_take(place, option.key, json_object_get(option.val), err));
+    return DC_OK;
+}
+
+bool dc_place_is_txtfile(const dc_place *place)
+{
+    return place->kind == DC_PLACE_FILES && place->format->file_formats &&
+           dc_place_is_local(place) && !dc_json_member(place->given, "fileType");
+}
+
+dc_status dc_place_choose_plugin(dc_place *place, dc_error *err)
+{
+    if (dc_place_is_txtfile(place)) {
+        const char *name = place->format->file_formats[0];
         place->family = "txtfile";
-        return dc_place_suggest(place, "path", place->name, err);
+        DC_TRY(dc_place_suggest(place, "path", place->name, err));
+        bool is_default = !place->is_target && strcmp(name, "csv") == 0;
+        return is_default ? DC_OK : dc_place_suggest(place, "fileFormat", name, err);
     }
     place->family = "hdfs";
     DC_TRY(dc_place_suggest(place, "defaultFS", place->url, err));
     DC_TRY(dc_place_suggest(place, "path", place->name, err));
-    return dc_place_suggest(place, "fileType", format, err);
+    return dc_place_suggest(place, "fileType", place->format->name, err);
 }
 
 dc_status dc_place_settings(const dc_place *place, const dc_site_file *site, const char *plugin,

@@ -3,6 +3,7 @@
 #define DC_APP_INIT_PLACE_H
 
 #include "app/load.h"
+#include "format/list.h"
 
 typedef enum dc_place_kind {
     DC_PLACE_FILES,
@@ -13,10 +14,11 @@ typedef enum dc_place_kind {
 typedef struct dc_place {
     dc_place_kind kind;
     bool is_target;
-    const char *url;    /* of the file system, the database or the metastore */
-    const char *name;   /* an absolute path, or a table */
-    const char *family; /* its plugins' names, less "reader" or "writer" */
-    json_object *given; /* the user's options; borrowed */
+    const char *url;         /* of the file system, the database or the metastore */
+    const char *name;        /* an absolute path, or a table */
+    const char *family;      /* its plugins' names, less "reader" or "writer" */
+    const dc_format *format; /* of files, or of a new Hive table */
+    json_object *given;      /* the user's options; borrowed */
     json_object *parameters;
 } dc_place;
 
@@ -27,12 +29,15 @@ dc_status dc_place_parse(const char *text, bool is_target, json_object *given, d
 void dc_place_release(dc_place *place);
 
 bool dc_place_is_local(const dc_place *place);
-/* Sets the plugin and the parameters for files of that format. */
-dc_status dc_place_set_format(dc_place *place, const char *format, dc_error *err);
+/* Whether txtfilereader or txtfilewriter serves it, once its format is set. */
+bool dc_place_is_txtfile(const dc_place *place);
+/* Sets the plugin and the parameters for files of its format. */
+dc_status dc_place_choose_plugin(dc_place *place, dc_error *err);
 /* Sets a parameter, unless the user has. */
 dc_status dc_place_suggest_take(dc_place *place, const char *key, json_object *value,
                                 dc_error *err);
 dc_status dc_place_suggest(dc_place *place, const char *key, const char *text, dc_error *err);
+dc_status dc_place_suggest_all(dc_place *place, json_object *options, dc_error *err);
 
 /* A copy of the parameters, with the site's defaults for `plugin`. The caller puts it whether or
  * not this fails. */

@@ -208,8 +208,7 @@ static dc_status list_file_columns(dc_survey *survey, const bool *has_values, dc
 dc_status dc_survey_read_empty_as_null(dc_survey *survey, const dc_copy *copy, dc_error *err)
 {
     /* In Hive's text an empty number is NULL already. */
-    const char *format = dc_json_text(survey->source->parameters, "fileType");
-    if (format && strcasecmp(format, "csv") != 0) return DC_OK;
+    if (survey->source->format->hive) return DC_OK;
     const char *null_text = dc_json_text(copy->job->reader.parameters, "nullFormat");
     if (!null_text) return dc_place_suggest(survey->source, "nullFormat", "", err);
     if (*null_text)

@@ -1,7 +1,6 @@
 #include "app/init/table.h"
 
 #include <ctype.h>
-#include <strings.h>
 
 #include "fs/path.h"
 #include "plugins/hive/catalog.h"
@@ -117,7 +116,7 @@ static dc_status describe_text(const dc_place *target, dc_arena *arena, dc_hive_
     const char **pair = (const char **)dc_arena_alloc(arena, 2 * MAX_SERDE_PAIRS + 1, sizeof *pair);
     if (!pair) return dc_fail_memory(err);
     design->serde = pair;
-    if (strcasecmp(design->file_type, "text") != 0) return DC_OK;
+    if (target->format->content == DC_CONTENT_TYPED) return DC_OK;
     for (size_t i = 0; i < DC_COUNT(keys); i++) {
         const char *value = dc_json_text(target->parameters, keys[i].option);
         if (!value) value = keys[i].usual;
@@ -150,10 +149,10 @@ static dc_status name_table(const dc_place *target, dc_arena *arena, dc_hive_des
     return st;
 }
 
-dc_status dc_table_design(const dc_place *target, const char *file_type, dc_hive_columns columns,
-                          dc_strings keys, dc_arena *arena, dc_hive_design *out, dc_error *err)
+dc_status dc_table_design(const dc_place *target, dc_hive_columns columns, dc_strings keys,
+                          dc_arena *arena, dc_hive_design *out, dc_error *err)
 {
-    *out = (dc_hive_design){.file_type = file_type};
+    *out = (dc_hive_design){.file_type = target->format->name};
     DC_TRY(name_table(target, arena, out, err));
     DC_TRY(move_keys(columns, keys, arena, out, err));
     /* Before the table is made, since no job could then fill it. */

@@ -1,5 +1,6 @@
-/* fileType seq and rc. One reader serves both, since a file's header tells which it is. */
+/* The reader's settings, and where its files can be split. */
 #include "format/sequence/file.h"
+#include "format/sequence/format.h"
 #include "format/sequence/source.h"
 #include "format/text/read_settings.h"
 

@@ -1,11 +1,12 @@
 /* Recognises files that are not what the job says, from their first lines. It never guesses and
  * goes on: it only names the option to set. */
+#include "format/list.h"
 #include "format/text/head.h"
 
 enum {
-    MAGIC_BYTES = 16,
+    SHORT_TEXT_BYTES = 16,
     TRIAL_FIELDS = 8192,
-    WIDE_SAMPLE_BYTES = 256,
+    RAW_SAMPLE_BYTES = 256,
 };
 
 #define OVERRIDE " If the job is right as it is, set \"checkFormat\": false."
@@ -13,13 +14,6 @@ enum {
 static bool starts_with(dc_slice text, const char *prefix)
 {
     return dc_text_has_at(text, 0, dc_slice_of(prefix));
-}
-
-static bool has_control_bytes(dc_slice text)
-{
-    for (size_t i = 0; i < DC_MIN(text.size, (size_t)MAGIC_BYTES); i++)
-        if (text.data[i] == 0 || (text.data[i] > '\r' && text.data[i] < 0x1A)) return true;
-    return false;
 }
 
 static dc_status check_magic(dc_slice start, dc_error *err)
@@ -31,13 +25,12 @@ static dc_status check_magic(dc_slice start, dc_error *err)
         return dc_error_hint(err, "Set \"compress\": \"%s\".%s", name,
                              codec == DC_STREAM_ZIP ? " Save a spreadsheet as CSV first." : "");
     }
-    static const char *const formats[][2] = {
-        {"ORC", "orc"}, {"PAR1", "parquet"}, {"SEQ\x06", "seq"}, {"RCF\x01", "rc"}};
-    for (size_t i = 0; i < DC_COUNT(formats); i++) {
-        if (!starts_with(start, formats[i][0]) || !has_control_bytes(start)) continue;
-        dc_error_set(err, DC_ERR_DATA, "the file holds %s data, not text", formats[i][1]);
+    dc_file_sample sample = {{start.data, DC_MIN(start.size, (size_t)RAW_SAMPLE_BYTES)}};
+    const dc_format *format = dc_format_of_sample(&sample);
+    if (format && format->content != DC_CONTENT_PLAIN_TEXT) {
+        dc_error_set(err, DC_ERR_DATA, "the file holds %s data, not text", format->name);
         return dc_error_hint(err, "Read it with hdfsreader and \"fileType\": \"%s\".",
-                             formats[i][1]);
+                             format->name);
     }
     if (!starts_with(start, "\xD0\xCF\x11\xE0")) return DC_OK;
     dc_error_set(err, DC_ERR_DATA, "the file is a spreadsheet, not text");
@@ -52,7 +45,7 @@ static const char *wide_encoding_of(dc_slice text)
         dc_text_has_at(text, 0, (dc_slice){"\0\0\xFE\xFF", 4}))
         return "UTF-32";
     if (starts_with(text, "\xFF\xFE") || starts_with(text, "\xFE\xFF")) return "UTF-16";
-    size_t size = DC_MIN(text.size, (size_t)WIDE_SAMPLE_BYTES);
+    size_t size = DC_MIN(text.size, (size_t)RAW_SAMPLE_BYTES);
     size_t zeros[2] = {0};
     for (size_t i = 0; i < size; i++) zeros[i % 2] += text.data[i] == 0;
     size_t most = DC_MAX(zeros[0], zeros[1]);
@@ -70,7 +63,7 @@ static bool is_ascii(dc_slice text)
 /* Other text, read as UTF-16, pairs up into characters of which hardly any is ASCII. */
 static bool lacks_structure(dc_slice text, dc_slice delimiter)
 {
-    return text.size > MAGIC_BYTES && !memchr(text.data, '\n', text.size) &&
+    return text.size > SHORT_TEXT_BYTES && !memchr(text.data, '\n', text.size) &&
            !memchr(text.data, '\r', text.size) && !is_ascii((dc_slice){text.data + 3, 8}) &&
            !memmem(text.data, text.size, delimiter.data, delimiter.size);
 }
@@ -80,7 +73,7 @@ dc_status dc_text_check_bytes(const dc_text_records *records, dc_error *err)
     const dc_text_read_settings *settings = records->settings;
     dc_slice text = dc_text_records_pending(records);
     dc_slice start = text;
-    char raw[WIDE_SAMPLE_BYTES];
+    char raw[RAW_SAMPLE_BYTES];
     if (settings->charset != DC_CHARSET_UTF8 &&
         dc_text_codec_of(settings, records->input) == DC_STREAM_PLAIN) {
         start = (dc_slice){raw, DC_MIN(sizeof raw, records->input->size)};

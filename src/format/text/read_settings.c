@@ -214,6 +214,7 @@ const dc_format_reader dc_csv_reader = {
     .options = dc_csv_reader_options,
     .configure = configure_csv,
     .split = dc_text_split,
+    .scans_to_split = true,
     .open = dc_text_source_open,
 };
 
@@ -221,5 +222,6 @@ const dc_format_reader dc_hive_text_reader = {
     .options = dc_hive_text_reader_options,
     .configure = configure_hive,
     .split = dc_text_split,
+    .scans_to_split = true,
     .open = dc_text_source_open,
 };

@@ -2,7 +2,7 @@
 #ifndef DC_FORMAT_TEXT_READ_SETTINGS_H
 #define DC_FORMAT_TEXT_READ_SETTINGS_H
 
-#include "format/format.h"
+#include "format/text/format.h"
 #include "format/text/hive.h"
 #include "format/text/scan.h"
 #include "io/charset.h"
