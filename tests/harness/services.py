@@ -15,7 +15,7 @@ JVM_USERS = {
     "hdfs-gateway": {"hdfs"},
     "hdfs-ha": {"hdfs"},
     "hdfs-secure": {"hdfs", "spark"},
-    "metastore": {"hdfs", "hive", "usability"},
+    "metastore": {"hdfs", "hive", "release", "usability"},
     "metastore4": {"hive", "usability"},
     "spark": {"spark"},
 }
