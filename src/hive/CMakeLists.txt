@@ -1,1 +1,1 @@
-decant_module(hive USES types net thrift)
+decant_module(hive USES types net thrift format)

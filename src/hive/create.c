@@ -1,31 +1,14 @@
 #include "hive/create.h"
 
-#include <strings.h>
-
+#include "format/list.h"
 #include "hive/fields.h"
 
-#define HIVE "org.apache.hadoop.hive."
-
-typedef struct storage_format {
-    const char *file_type, *keyword;
-    const char *input, *output, *serde;
-} storage_format;
-
-static const storage_format formats[] = {
-    {"orc", "ORC", HIVE "ql.io.orc.OrcInputFormat", HIVE "ql.io.orc.OrcOutputFormat",
-     HIVE "ql.io.orc.OrcSerde"},
-    {"parquet", "PARQUET", HIVE "ql.io.parquet.MapredParquetInputFormat",
-     HIVE "ql.io.parquet.MapredParquetOutputFormat", HIVE "ql.io.parquet.serde.ParquetHiveSerDe"},
-    {"text", "TEXTFILE", "org.apache.hadoop.mapred.TextInputFormat",
-     HIVE "ql.io.HiveIgnoreKeyTextOutputFormat", HIVE "serde2.lazy.LazySimpleSerDe"},
-};
-
-static dc_status find_format(const char *file_type, const storage_format **out, dc_error *err)
+static dc_status find_format(const char *file_type, const dc_hive_format **out, dc_error *err)
 {
-    for (*out = formats; *out < formats + DC_COUNT(formats); ++*out)
-        if (strcasecmp((*out)->file_type, file_type) == 0) return DC_OK;
-    return dc_fail(err, DC_ERR_UNSUPPORTED, "a new table is orc, parquet or text, not \"%s\"",
-                   file_type);
+    const dc_format *format = NULL;
+    DC_TRY(dc_format_find(DC_WRITE_FILE_TYPE, file_type, &format, err));
+    *out = format->hive;
+    return DC_OK;
 }
 
 static dc_status print_name(const char *name, dc_buf *out, dc_error *err)
@@ -71,7 +54,7 @@ static dc_status print_serde(const char *class_name, const char *const *pairs, d
 
 dc_status dc_hive_design_print(const dc_hive_design *design, dc_buf *out, dc_error *err)
 {
-    const storage_format *format;
+    const dc_hive_format *format;
     DC_TRY(find_format(design->file_type, &format, err));
     DC_TRY(dc_buf_append_text(out, "CREATE EXTERNAL TABLE ", err));
     if (design->database) {
@@ -84,8 +67,8 @@ dc_status dc_hive_design_print(const dc_hive_design *design, dc_buf *out, dc_err
         DC_TRY(dc_buf_append_text(out, "\nPARTITIONED BY", err));
         DC_TRY(print_columns(design->keys, out, err));
     }
-    if (design->serde[0]) DC_TRY(print_serde(format->serde, design->serde, out, err));
-    DC_TRY(dc_buf_printf(out, err, "\nSTORED AS %s", format->keyword));
+    if (design->serde[0]) DC_TRY(print_serde(format->classes->serde, design->serde, out, err));
+    DC_TRY(dc_buf_printf(out, err, "\nSTORED AS %s", format->stored_as));
     if (design->location) {
         DC_TRY(dc_buf_append_text(out, "\nLOCATION ", err));
         DC_TRY(print_text(design->location, out, err));
@@ -113,16 +96,16 @@ static void put_pairs(dc_thrift_writer *out, int id, const char *const *pairs)
 }
 
 static void put_storage(dc_thrift_writer *out, const dc_hive_design *design,
-                        const storage_format *format)
+                        const dc_hive_format *format)
 {
     dc_thrift_begin_struct(out, DC_TABLE_STORAGE);
     put_columns(out, DC_STORAGE_COLUMNS, design->columns);
     if (design->location) dc_thrift_put_text(out, DC_STORAGE_LOCATION, design->location);
-    dc_thrift_put_text(out, DC_STORAGE_INPUT_FORMAT, format->input);
-    dc_thrift_put_text(out, DC_STORAGE_OUTPUT_FORMAT, format->output);
+    dc_thrift_put_text(out, DC_STORAGE_INPUT_FORMAT, format->classes->input_format);
+    dc_thrift_put_text(out, DC_STORAGE_OUTPUT_FORMAT, format->output_format);
     dc_thrift_put_number(out, DC_STORAGE_BUCKETS, DC_THRIFT_I32, -1);
     dc_thrift_begin_struct(out, DC_STORAGE_SERDE);
-    dc_thrift_put_text(out, DC_SERDE_CLASS, format->serde);
+    dc_thrift_put_text(out, DC_SERDE_CLASS, format->classes->serde);
     put_pairs(out, DC_SERDE_PARAMETERS, design->serde);
     dc_thrift_end_struct(out);
     /* Hive's clients expect these to be there, though empty. */
@@ -135,7 +118,7 @@ static void put_storage(dc_thrift_writer *out, const dc_hive_design *design,
 dc_status dc_metastore_create_table(dc_metastore *metastore, const dc_context *ctx,
                                     const dc_hive_design *design, dc_error *err)
 {
-    const storage_format *format;
+    const dc_hive_format *format;
     DC_TRY(find_format(design->file_type, &format, err));
     dc_thrift_writer request = dc_metastore_request("create_table");
     dc_thrift_begin_struct(&request, 1);

@@ -9,7 +9,7 @@ typedef struct dc_hive_design {
     const char *database; /* may be NULL in DDL */
     const char *name;
     const char *location;  /* NULL for the database's folder */
-    const char *file_type; /* orc, parquet or text */
+    const char *file_type; /* one that hdfswriter takes */
     dc_hive_columns columns, keys;
     const char *const *serde; /* keys and values by turns, ending with NULL */
 } dc_hive_design;

@@ -2,24 +2,9 @@
 
 #include <strings.h>
 
+#include "format/list.h"
 #include "hive/fields.h"
 #include "hive/partition.h"
-
-/* Classes go by their last names, since Hive has moved some between packages. */
-static const struct {
-    const char *input_format;
-    const char *serde;
-    const char *file_type;
-    bool holds_text;
-} formats[] = {
-    {"OrcInputFormat", "OrcSerde", "orc", false},
-    {"MapredParquetInputFormat", "ParquetHiveSerDe", "parquet", false},
-    {"TextInputFormat", "LazySimpleSerDe", "text", true},
-    {"TextInputFormat", "MultiDelimitSerDe", "text", true},
-    {"DeprecatedLzoTextInputFormat", "LazySimpleSerDe", "text", true},
-    {"SequenceFileInputFormat", "LazySimpleSerDe", "seq", true},
-    {"RCFileInputFormat", "ColumnarSerDe", "rc", true},
-};
 
 typedef struct description {
     const dc_hive_table *table;
@@ -124,45 +109,29 @@ dc_status dc_hive_layout_describe(const dc_hive_table *table, const dc_hive_stor
     description d = {table, dc_thrift_field(storage->raw, DC_STORAGE_SERDE, DC_THRIFT_STRUCT), out};
     const char *input_format = last_name(dc_thrift_text(storage->raw, DC_STORAGE_INPUT_FORMAT));
     const char *serde = last_name(dc_thrift_text(d.serde, DC_SERDE_CLASS));
-    for (size_t i = 0; i < DC_COUNT(formats); i++) {
-        if (strcmp(formats[i].input_format, input_format) != 0 ||
-            strcmp(formats[i].serde, serde) != 0)
-            continue;
-        DC_TRY(dc_json_set_text(out, "fileType", formats[i].file_type, err));
-        if (!formats[i].holds_text) return DC_OK;
-        if (strcmp(formats[i].file_type, "text") != 0) DC_TRY(refuse_plain_text_options(&d, err));
-        return describe_text(&d, strcmp(serde, "MultiDelimitSerDe") == 0, to_write, err);
-    }
-    return dc_fail(err, DC_ERR_UNSUPPORTED, "%s is stored as %s with %s, which is not supported",
-                   table->title, input_format, serde);
+    const dc_format *format = dc_format_of_hive_classes(input_format, serde);
+    if (!format)
+        return dc_fail(err, DC_ERR_UNSUPPORTED,
+                       "%s is stored as %s with %s, which is not supported", table->title,
+                       input_format, serde);
+    DC_TRY(dc_json_set_text(out, "fileType", format->name, err));
+    if (format->content == DC_CONTENT_TYPED) return DC_OK;
+    if (format->content == DC_CONTENT_PACKED_TEXT) DC_TRY(refuse_plain_text_options(&d, err));
+    return describe_text(&d, strcmp(serde, "MultiDelimitSerDe") == 0, to_write, err);
 }
 
 dc_status dc_hive_layout_add_defaults(const dc_hive_table *table, json_object *options,
                                       dc_error *err)
 {
-    static const struct {
-        const char *file_type;
-        const char *key;
-        const char *option;
-        const char *absent;
-    } defaults[] = {
-        {"orc", "orc.compress", "compress", "ZLIB"},
-        {"orc", "orc.bloom.filter.columns", "bloomColumns"},
-        {"orc", "orc.bloom.filter.fpp", "bloomFpp"},
-        {"parquet", "parquet.compression", "compress", "SNAPPY"},
-        /* Every Hive counts the days of an INT96 in this calendar. */
-        {"parquet", NULL, "parquetCalendar", "hybrid"},
-    };
+    const dc_format *format = NULL;
+    DC_TRY(dc_format_find(DC_READ_FILE_TYPE, dc_json_text(options, "fileType"), &format, err));
     description d = {table,
                      dc_thrift_field(table->storage.raw, DC_STORAGE_SERDE, DC_THRIFT_STRUCT)};
-    for (size_t i = 0; i < DC_COUNT(defaults); i++) {
-        const char *value = defaults[i].absent;
-        if (defaults[i].key) value = property(&d, defaults[i].key, value);
-        if (!value || dc_json_member(options, defaults[i].option) ||
-            strcmp(defaults[i].file_type, dc_json_text(options, "fileType")) != 0)
-            continue;
+    for (const dc_hive_default *at = format->hive->defaults; at && at->option; at++) {
+        const char *value = at->property ? property(&d, at->property, at->absent) : at->absent;
+        if (!value || dc_json_member(options, at->option)) continue;
         if (strcasecmp(value, "UNCOMPRESSED") == 0) value = "NONE";
-        DC_TRY(dc_json_set_text(options, defaults[i].option, value, err));
+        DC_TRY(dc_json_set_text(options, at->option, value, err));
     }
     return DC_OK;
 }

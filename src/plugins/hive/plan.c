@@ -213,7 +213,7 @@ static dc_status split_files(const planner *p, json_object *splits, dc_error *er
         const file_group *group = &DC_BUF_ITEMS(&p->groups, file_group)[i];
         size_t split = dc_json_count(splits);
         uint64_t split_bytes =
-            setup->unsplit_text && !group->set.format->magic ? INT64_MAX : task_bytes;
+            setup->unsplit_text && group->set.format->scans_to_split ? INT64_MAX : task_bytes;
         for (; next < group->end; next++)
             DC_TRY(dc_file_split_plan(&group->set, setup->ctx, &files[next], split_bytes, splits,
                                       err));

@@ -3,8 +3,8 @@
 
 #include <stdlib.h>
 
+#include "format/list.h"
 #include "hive/layout.h"
-#include "plugins/file/formats.h"
 #include "plugins/plugins.h"
 
 #define FIELD(name) .offset = offsetof(dc_hive_reader, name)
@@ -128,9 +128,9 @@ static dc_status describe_files(dc_hive_reader *self, json_object *partition, dc
     json_object *layout = dc_json_member(partition, "layout");
     if (!layout) layout = self->layout;
     const char *file_type = dc_json_text(layout, "fileType");
-    const dc_file_format *format = NULL;
+    const dc_format *format = NULL;
     DC_TRY(find_fs(self, url ? url : self->url, &out->fs, err));
-    DC_TRY(dc_file_format_find(file_type ? file_type : "", false, &format, err));
+    DC_TRY(dc_format_find(DC_READ_FILE_TYPE, file_type ? file_type : "", &format, err));
     out->format = format->reader;
     return out->format->configure(layout, &self->rules, arena, &out->settings, err);
 }

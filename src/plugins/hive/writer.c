@@ -2,10 +2,10 @@
  * names a partition that lies outside it. */
 #include <strings.h>
 
+#include "format/list.h"
 #include "fs/path.h"
 #include "hive/layout.h"
 #include "hive/partition.h"
-#include "plugins/file/formats.h"
 #include "plugins/file/staged.h"
 #include "plugins/hive/read_back.h"
 #include "plugins/hive/registration.h"
@@ -140,8 +140,9 @@ static dc_status choose_format(hive_writer *self, dc_error *err)
     DC_TRY(dc_hive_layout_add_defaults(table, self->options, err));
     DC_TRY(check_escaping(self->options, err));
 
-    const dc_file_format *format = NULL;
-    DC_TRY(dc_file_format_find(dc_json_text(self->options, "fileType"), true, &format, err));
+    const dc_format *format = NULL;
+    DC_TRY(
+        dc_format_find(DC_WRITE_FILE_TYPE, dc_json_text(self->options, "fileType"), &format, err));
     self->format = format->writer;
     return self->format->configure(self->options, schema, &self->rules, arena, &self->settings,
                                    err);
