@@ -72,6 +72,7 @@ static dc_status bind_filter(dc_transform *transform, const dc_type *in, dc_erro
     transform->type = in;
 
     const dc_type *compared = dc_type_simple(DC_STRING);
+    dc_cast_rules rules = transform->transformer->rules;
     bool is_date = dc_kind_is_temporal(in->kind);
     if (filter->is_pattern) {
         DC_TRY(dc_pattern_new(filter->operand, &state->pattern, err));
@@ -86,8 +87,11 @@ static dc_status bind_filter(dc_transform *transform, const dc_type *in, dc_erro
                            "column %zu is compared %s, and \"%.80s\" is no number",
                            transform->transformer->column,
                            is_date ? "as milliseconds since 1970" : "as a number", filter->operand);
+        rules.epoch_unit = DC_EPOCH_MILLIS;
+        /* A test for NULL looks at no value, and so needs no zone. */
+        if (tests_null) compared = in;
     }
-    return dc_cast_new(in, compared, &transform->transformer->rules, &transform->cast, err);
+    return dc_cast_new(in, compared, &rules, &transform->cast, err);
 }
 
 static unsigned standing(int order)
@@ -114,27 +118,30 @@ static unsigned compare_text(dc_slice text, const char *operand)
 static unsigned compare_number(dc_slice text, const filter_state *state)
 {
     dc_number number;
-    if (!state->operand_is_number || !dc_number_scan(text, &number) ||
-        number.form == DC_NUMBER_NAN || state->number.form == DC_NUMBER_NAN)
+    if (!dc_number_scan(text, &number) || number.form == DC_NUMBER_NAN ||
+        state->number.form == DC_NUMBER_NAN)
         return UNORDERED;
     return standing(dc_number_compare(&number, &state->number));
 }
 
-static dc_status filter_value(dc_transform *transform, size_t row, dc_slice text, dc_error *err)
+static dc_status filter_value(dc_transform *transform, const dc_column *compared, size_t row,
+                              dc_error *err)
 {
     const filter_settings *filter = transform->transformer->settings;
     const filter_state *state = transform->state;
     size_t column = transform->transformer->column;
+    const dc_slice *texts = DC_VALUES(compared, dc_slice);
     unsigned result;
-    if (state->pattern) {
+    if (state->is_numeric) {
+        result = state->operand_is_number ? compare_number(texts[row], state) : UNORDERED;
+    } else if (state->pattern) {
         bool matches;
-        dc_code st = dc_pattern_match(state->pattern, text, &matches, err);
+        dc_code st = dc_pattern_match(state->pattern, texts[row], &matches, err);
         if (st == DC_ERR_LIMIT) dc_notes_dirty(transform->notes, row, column, "%s", err->message);
         if (st != DC_OK) return st == DC_ERR_LIMIT ? DC_OK : st;
         result = matches ? EQUAL : UNORDERED;
     } else {
-        result =
-            state->is_numeric ? compare_number(text, state) : compare_text(text, filter->operand);
+        result = compare_text(texts[row], filter->operand);
     }
     if (result & filter->dropped) dc_notes_mark(transform->notes, DC_NOTE_FILTERED, row, column);
     return DC_OK;
@@ -152,7 +159,7 @@ static dc_status run_filter(dc_transform *transform, const dc_column *in, const 
     DC_TRY(dc_cast_run(transform->cast, in, column, &state->cast_notes, &compared, err));
     for (size_t row = 0; row < in->rows; row++) {
         if (!dc_column_is_null(compared, row))
-            DC_TRY(filter_value(transform, row, DC_VALUES(compared, dc_slice)[row], err));
+            DC_TRY(filter_value(transform, compared, row, err));
         else if (!dc_column_is_null(in, row))
             dc_notes_dirty(transform->notes, row, column,
                            "dx_filter cannot read the value as text");

@@ -2,8 +2,10 @@
 #ifndef DC_TRANSFORM_INTERNAL_H
 #define DC_TRANSFORM_INTERNAL_H
 
-#include "transform/transform.h"
 #include "types/cast.h"
+
+typedef struct dc_transformer dc_transformer;
+typedef struct dc_transform dc_transform;
 
 /* Appends the new text of a value, which is "" if it was NULL; or notes the row as dirty. */
 typedef dc_status dc_edit(dc_transform *transform, size_t row, dc_slice text, dc_buf *out,

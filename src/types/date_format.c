@@ -287,6 +287,11 @@ static bool keeps_date(const dc_date_format *format, int64_t day)
            (widths['d'] || date.day == 1);
 }
 
+bool dc_date_format_has_offset(const dc_date_format *format)
+{
+    return format->widths['X'] || format->widths['Z'];
+}
+
 bool dc_date_format_keeps(const dc_date_format *format, const dc_moment *moment)
 {
     const uint8_t *widths = format->widths;

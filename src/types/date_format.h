@@ -16,6 +16,7 @@ bool dc_date_format_parse(const dc_date_format *format, dc_slice text, dc_moment
 /* Appends a moment whose day is in range. */
 dc_status dc_date_format_print(const dc_date_format *format, const dc_moment *moment, dc_buf *out,
                                dc_error *err);
+bool dc_date_format_has_offset(const dc_date_format *format);
 /* Whether the text would hold all that the moment says of its wall clock. */
 bool dc_date_format_keeps(const dc_date_format *format, const dc_moment *moment);
 

@@ -2,12 +2,25 @@
 #ifndef DC_TYPES_NUMBER_H
 #define DC_TYPES_NUMBER_H
 
-#include "types/rules.h"
+#include "base/buf.h"
+#include "types/type.h"
 
 enum {
     /* The most zeros that an exponent may add to a number that is written out in full. */
     DC_NUMBER_MAX_ZEROS = 1000
 };
+
+/* Java's RoundingMode. */
+typedef enum dc_rounding {
+    DC_ROUND_HALF_UP,
+    DC_ROUND_HALF_DOWN,
+    DC_ROUND_HALF_EVEN,
+    DC_ROUND_UP,
+    DC_ROUND_DOWN,
+    DC_ROUND_CEILING,
+    DC_ROUND_FLOOR,
+    DC_ROUND_UNNECESSARY,
+} dc_rounding;
 
 typedef enum dc_number_form {
     DC_NUMBER_FINITE,

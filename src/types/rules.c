@@ -16,15 +16,24 @@
 const char *const dc_rounding_names[] = {"HALF_UP", "HALF_DOWN", "HALF_EVEN",   "UP", "DOWN",
                                          "CEILING", "FLOOR",     "UNNECESSARY", NULL};
 static const char *const overflow_names[] = {"dirty", "null", NULL};
+static const char *const epoch_unit_names[] = {"auto", "seconds", "millis", "micros", NULL};
 
-/* The rules come first in both, so that an offset into them holds for every table. */
+/* What dc_cast_options fill. The rules come first in each of these structs, so that an offset into
+ * them holds for every table. */
+typedef struct cast_conf {
+    dc_cast_rules rules;
+    bool cut_fractions;
+    bool cut_to_seconds;
+    bool shift_timestamps;
+} cast_conf;
+
 typedef struct common_conf {
     dc_cast_rules rules;
     const char *zone;
 } common_conf;
 
 typedef struct column_conf {
-    dc_cast_rules rules;
+    cast_conf cast;
     const char *name;
     const char *type;
     int64_t precision;
@@ -34,13 +43,15 @@ typedef struct column_conf {
 } column_conf;
 
 #define RULE(field) offsetof(dc_cast_rules, field)
+#define CAST(field) offsetof(cast_conf, field)
 
 const dc_option dc_common_column_options[] = {
     {.name = "timeZone",
      .type = DC_OPT_STRING,
-     .def = "GMT+8",
      .offset = offsetof(common_conf, zone),
-     .help = "The zone in which an instant meets a wall clock, by its Java name."},
+     .help =
+         "The zone for converting between instants and local times, and of database sessions, "
+         "by its Java name. A job that needs it stops without it, or takes GMT+8 with --datax."},
     {.name = "datetimeFormat",
      .type = DC_OPT_STRING,
      .def = DEFAULT_DATETIME_FORMAT,
@@ -91,9 +102,15 @@ const dc_option dc_common_column_options[] = {
     {.name = "thousandsSeparator", .type = DC_OPT_STRING, .offset = RULE(thousands_separator),     \
      .help = "What may group the digits of a number read from text. A space also stands for the "  \
              "no-break spaces."},                                                                  \
-    {.name = "cutFractions", .type = DC_OPT_BOOL, .offset = RULE(cut_fractions),                   \
+    {.name = "epochUnit", .type = DC_OPT_CHOICE, .choices = epoch_unit_names,                      \
+     .offset = RULE(epoch_unit),                                                                   \
+     .help = "What an integer counts since 1970, where it becomes a time or a time becomes it. "   \
+             "Unless set, only numbers that can be nothing but milliseconds become times."},       \
+    {.name = "cutToSeconds", .type = DC_OPT_BOOL, .offset = CAST(cut_to_seconds),                  \
+     .help = "Cuts times to whole seconds."},                                                      \
+    {.name = "cutFractions", .type = DC_OPT_BOOL, .offset = CAST(cut_fractions),                   \
      .help = "Cuts times to milliseconds, and to seconds in text and Parquet, as DataX does."},    \
-    {.name = "shiftTimestamps", .type = DC_OPT_BOOL, .offset = RULE(shift_timestamps),             \
+    {.name = "shiftTimestamps", .type = DC_OPT_BOOL, .offset = CAST(shift_timestamps),             \
      .help = "Moves the timestamp columns of hdfswriter from the job's zone to UTC, as DataX "     \
              "does."}
 // clang-format on
@@ -165,8 +182,18 @@ static dc_status check_separators(dc_cast_rules *rules, dc_error *err)
         err, "For 1.234,56 set thousandsSeparator to \".\" and decimalSeparator to \",\".");
 }
 
-static dc_status check_overrides(dc_cast_rules *rules, dc_arena *arena, dc_error *err)
+static cast_conf inherit(const dc_cast_rules *rules)
 {
+    return (cast_conf){*rules, .cut_fractions = rules->cut_fractions == DC_CUT_TO_MILLIS,
+                       .cut_to_seconds = rules->cut_fractions == DC_CUT_TO_SECONDS};
+}
+
+static dc_status check_overrides(cast_conf *conf, dc_arena *arena, dc_error *err)
+{
+    dc_cast_rules *rules = &conf->rules;
+    rules->cut_fractions = conf->cut_to_seconds  ? DC_CUT_TO_SECONDS
+                           : conf->cut_fractions ? DC_CUT_TO_MILLIS
+                                                 : DC_CUT_NOTHING;
     DC_TRY(check_date_format(&rules->date_format, "", arena, err));
     if (rules->decimal_format && !*rules->decimal_format) rules->decimal_format = NULL;
     dc_decimal_format compiled;
@@ -196,7 +223,7 @@ static dc_status read_common(json_object *object, dc_arena *arena, dc_cast_rules
     common_conf conf = {0};
     DC_TRY(dc_options_read(dc_common_column_options, object, arena, &conf, err));
     *out = conf.rules;
-    DC_TRY(dc_zone_load(conf.zone, arena, &out->zone, err));
+    if (conf.zone && *conf.zone) DC_TRY(dc_zone_load(conf.zone, arena, &out->zone, err));
     DC_TRY(check_date_format(&out->datetime_format, DEFAULT_DATETIME_FORMAT, arena, err));
     DC_TRY(check_date_format(&out->day_format, DEFAULT_DAY_FORMAT, arena, err));
     DC_TRY(check_date_format(&out->time_format, DEFAULT_TIME_FORMAT, arena, err));
@@ -220,8 +247,21 @@ dc_status dc_cast_rules_init(json_object *common_column, json_object *setting, d
 dc_status dc_cast_rules_override(json_object *object, dc_arena *arena, dc_cast_rules *rules,
                                  dc_error *err)
 {
-    DC_TRY(dc_options_read(dc_cast_options, object, arena, rules, err));
-    return check_overrides(rules, arena, err);
+    cast_conf conf = inherit(rules);
+    DC_TRY(dc_options_read(dc_cast_options, object, arena, &conf, err));
+    DC_TRY(check_overrides(&conf, arena, err));
+    *rules = conf.rules;
+    return DC_OK;
+}
+
+dc_cast_rules dc_cast_rules_inner(const dc_cast_rules *rules)
+{
+    return (dc_cast_rules){.rounding = rules->rounding,
+                           .on_overflow = rules->on_overflow,
+                           .zone = rules->zone,
+                           .fallback_zone = rules->fallback_zone,
+                           .epoch_unit = rules->epoch_unit,
+                           .encoding = rules->encoding};
 }
 
 static dc_status read_type(const column_conf *conf, dc_type_names names, dc_arena *arena,
@@ -250,8 +290,8 @@ static dc_status read_number_constant(column_conf *conf, dc_arena *arena, dc_err
     if (text.size > 2 && strcasecmp(text.data + text.size - 2, "BD") == 0) text.size -= 2;
     dc_number number;
     if (!dc_number_scan(text, &number)) return DC_OK;
-    conf->rules.decimal_separator = NULL;
-    conf->rules.thousands_separator = NULL;
+    conf->cast.rules.decimal_separator = NULL;
+    conf->cast.rules.thousands_separator = NULL;
     conf->value = dc_arena_copy(arena, text);
     return conf->value ? DC_OK : dc_fail_memory(err);
 }
@@ -264,15 +304,17 @@ dc_status dc_column_spec_read(json_object *entry, dc_type_names names, const dc_
                        "a column must be an object, such as {\"type\": \"string\"}");
     column_conf *conf = dc_arena_alloc(arena, 1, sizeof *conf);
     if (!conf) return dc_fail_memory(err);
-    *conf = (column_conf){.rules = *rules, .precision = -1, .scale = -1, .index = -1};
+    *conf = (column_conf){.cast = inherit(rules), .precision = -1, .scale = -1, .index = -1};
     DC_TRY(dc_options_read(dc_column_options, entry, arena, conf, err));
-    DC_TRY(check_overrides(&conf->rules, arena, err));
-    conf->rules.shifts_to_utc = conf->rules.shift_timestamps && names == DC_NAMES_HIVE;
+    DC_TRY(check_overrides(&conf->cast, arena, err));
+    dc_cast_rules *own = &conf->cast.rules;
+    own->shifts_to_utc = conf->cast.shift_timestamps && names == DC_NAMES_HIVE;
+    if (own->shifts_to_utc) DC_TRY(dc_zone_load(DC_DATAX_ZONE, arena, &own->fallback_zone, err));
 
     const dc_type *type = NULL;
     DC_TRY(read_type(conf, names, arena, &type, err));
     if (conf->value && type && dc_kind_is_number(type->kind))
         DC_TRY(read_number_constant(conf, arena, err));
-    *out = (dc_column_spec){{conf->name, type, &conf->rules}, conf->index, conf->value};
+    *out = (dc_column_spec){{conf->name, type, own}, conf->index, conf->value};
     return DC_OK;
 }

@@ -3,43 +3,50 @@
 #define DC_TYPES_RULES_H
 
 #include "base/option.h"
+#include "types/number.h"
 #include "types/type.h"
 
-/* Java's RoundingMode. */
-typedef enum dc_rounding {
-    DC_ROUND_HALF_UP,
-    DC_ROUND_HALF_DOWN,
-    DC_ROUND_HALF_EVEN,
-    DC_ROUND_UP,
-    DC_ROUND_DOWN,
-    DC_ROUND_CEILING,
-    DC_ROUND_FLOOR,
-    DC_ROUND_UNNECESSARY,
-} dc_rounding;
+/* What DataX converts in unless it is told otherwise, and so what its options refer to. */
+#define DC_DATAX_ZONE "GMT+8"
 
 typedef enum dc_overflow {
     DC_OVERFLOW_DIRTY,
     DC_OVERFLOW_NULL,
 } dc_overflow;
 
-typedef struct dc_zone dc_zone;
+/* What an integer counts since 1970, where it stands for a time. */
+typedef enum dc_epoch_unit {
+    DC_EPOCH_UNKNOWN,
+    DC_EPOCH_SECONDS,
+    DC_EPOCH_MILLIS,
+    DC_EPOCH_MICROS,
+} dc_epoch_unit;
+
+typedef enum dc_time_cut {
+    DC_CUT_NOTHING,
+    DC_CUT_TO_MILLIS, /* and to seconds in text that has no pattern */
+    DC_CUT_TO_SECONDS,
+} dc_time_cut;
 
 /* Plain data, copied and then overridden: the job's, a plugin's, a column's. */
 struct dc_cast_rules {
     dc_rounding rounding;
     dc_overflow on_overflow;
-    const dc_zone *zone;        /* where an instant meets a wall clock */
+    /* Between an instant and a wall clock, a cast converts in the first zone that is not NULL of:
+     * `zone`, which the job names; the zone of the instant's type; and `fallback_zone`. With none
+     * of them it stops the job. */
+    const dc_zone *zone;
+    const dc_zone *fallback_zone;
+    dc_epoch_unit epoch_unit;
+    dc_time_cut cut_fractions;
+    bool shifts_to_utc; /* a wall clock is stored as the time that it then is in UTC */
+    bool cuts_to_seconds, shift_timestamps;
     const char *date_format;    /* a Java pattern that replaces the job's formats, or NULL */
     const char *decimal_format; /* or NULL */
     bool empty_as_null;         /* "" is NULL for every type but text and binary */
     /* How text that is read spells numbers. NULL for a point, and for no groups. */
     const char *decimal_separator;
     const char *thousands_separator;
-    /* DataX's faults, for tables that depend on them. */
-    bool cut_fractions;
-    bool cuts_to_seconds;  /* if at all, and not to milliseconds */
-    bool shift_timestamps; /* the option, which only a file writer's column acts on ... */
-    bool shifts_to_utc;    /* ... by setting this, so that no value is shifted twice */
     /* From common.column. A NULL format is the default one, and a NULL encoding is UTF-8. */
     const char *datetime_format;
     const char *day_format;
@@ -47,6 +54,16 @@ struct dc_cast_rules {
     dc_strings extra_formats;
     const char *encoding;
 };
+
+/* The job's zone, or NULL. */
+static inline const dc_zone *dc_cast_rules_zone(const dc_cast_rules *rules)
+{
+    return rules->zone ? rules->zone : rules->fallback_zone;
+}
+
+/* The rules for the values inside a nested one. Their text is spelt as JSON spells it, whatever the
+ * job's formats. */
+dc_cast_rules dc_cast_rules_inner(const dc_cast_rules *rules);
 
 /* In the order of dc_rounding, and ending with NULL. */
 extern const char *const dc_rounding_names[];

@@ -2,8 +2,9 @@
 #ifndef DC_TYPES_SCAN_H
 #define DC_TYPES_SCAN_H
 
-#include "types/datetime.h"
 #include "types/digits.h"
+
+typedef struct dc_moment dc_moment;
 
 /* These two move on only if they succeed. */
 static inline bool dc_take_char(dc_cursor *text, char wanted)

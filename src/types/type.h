@@ -49,6 +49,7 @@ typedef struct dc_span {
 
 typedef struct dc_type dc_type;
 typedef struct dc_cast_rules dc_cast_rules;
+typedef struct dc_zone dc_zone;
 
 /* A database's type that has values which no dc_type holds, such as infinity. Between two columns
  * of it, values travel as the server's own text. */
@@ -75,10 +76,13 @@ struct dc_type {
     uint8_t precision; /* decimal */
     uint8_t scale;
     bool bare;          /* a decimal written with no (p,s), which must never round */
-    bool whole;         /* a numeric with no fraction: DataX's unbounded long */
-    bool any_date;      /* a timestamp that stands for any date or time: DataX's date */
+    bool whole;         /* a numeric with no fraction */
+    bool any_date;      /* a declared timestamp that stands for whichever date or time is stored */
     uint32_t length;    /* char and varchar, in characters */
     dc_schema children; /* array, map and struct */
+    /* An instant: the zone in which its server shows it, or NULL. Casts use it if the job names no
+     * zone. It is borrowed, also by copies, and does not make two types differ. */
+    const dc_zone *zone;
 };
 
 static inline bool dc_kind_is_integer(dc_kind kind)

@@ -167,14 +167,25 @@ dc_status dc_zone_from_tzif(const char *name, dc_slice bytes, dc_arena *arena, c
     return DC_OK;
 }
 
+dc_status dc_zone_from_transitions(const char *name, const int64_t *starts, const int32_t *offsets,
+                                   size_t count, dc_arena *arena, const dc_zone **out,
+                                   dc_error *err)
+{
+    dc_zone *zone = new_zone(name, count, arena);
+    if (!zone) return dc_fail_memory(err);
+    for (size_t i = 0; i < count; i++) {
+        zone->starts[i] = starts[i];
+        zone->offsets[i] = offsets[i];
+    }
+    zone->standard = offsets[count];
+    *out = zone;
+    return DC_OK;
+}
+
 dc_status dc_zone_fixed(const char *name, int32_t offset, dc_arena *arena, const dc_zone **out,
                         dc_error *err)
 {
-    dc_zone *zone = new_zone(name, 0, arena);
-    if (!zone) return dc_fail_memory(err);
-    zone->standard = offset;
-    *out = zone;
-    return DC_OK;
+    return dc_zone_from_transitions(name, NULL, &offset, 0, arena, out, err);
 }
 
 const char *dc_zone_name(const dc_zone *zone)
@@ -248,6 +259,14 @@ static int64_t to_utc(const dc_zone *zone, int64_t wall_seconds,
 int64_t dc_zone_to_utc(const dc_zone *zone, int64_t wall_seconds)
 {
     return to_utc(zone, wall_seconds, dc_zone_offset);
+}
+
+bool dc_zone_repeats(const dc_zone *zone, int64_t utc_seconds)
+{
+    if (dc_zone_is_fixed(zone)) return false;
+    int32_t now = dc_zone_offset(zone, utc_seconds);
+    int32_t before = dc_zone_offset(zone, utc_seconds - DC_DAY_SECONDS);
+    return before > now && dc_zone_offset(zone, utc_seconds + now - before) == before;
 }
 
 int64_t dc_zone_java_to_utc(const dc_zone *zone, int64_t wall_seconds)

@@ -85,10 +85,15 @@ static dc_status fail_unknown(const char *name, const char *folder, dc_error *er
         err, "Write an offset such as GMT+8, or a name from %s such as Asia/Shanghai.", folder);
 }
 
-static dc_status read_zone_file(const char *name, dc_buf *out, dc_error *err)
+const char *dc_zone_folder(void)
 {
     const char *folder = getenv("TZDIR");
-    if (!folder || !*folder) folder = "/usr/share/zoneinfo";
+    return folder && *folder ? folder : "/usr/share/zoneinfo";
+}
+
+static dc_status read_zone_file(const char *name, dc_buf *out, dc_error *err)
+{
+    const char *folder = dc_zone_folder();
     char path[PATH_MAX];
     int length = snprintf(path, sizeof path, "%s/%s", folder, dc_zone_canonical_name(name));
     if (!is_file_name(name) || length >= PATH_MAX) return fail_unknown(name, folder, err);

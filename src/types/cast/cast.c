@@ -11,6 +11,8 @@ dc_status dc_cast_alloc(const dc_type *from, const dc_type *to, const dc_cast_ru
     cast->from = from;
     cast->to = to;
     if (rules) cast->rules = *rules;
+    const dc_zone *zones[] = {cast->rules.zone, from->zone, to->zone, cast->rules.fallback_zone};
+    for (size_t i = 0; !cast->zone && i < DC_COUNT(zones); i++) cast->zone = zones[i];
     cast->to_name = to->any_date ? "date" : dc_type_name(to, &cast->arena);
     return cast->to_name ? dc_column_init(&cast->out, to, err) : dc_fail_memory(err);
 }
@@ -56,7 +58,9 @@ static dc_status plan(dc_cast *cast, dc_error *err)
     }
     if (dc_kind_is_nested(kind)) return dc_cast_plan_nested(cast, err);
     if (dc_kind_is_text(kind) || kind == DC_BINARY) return dc_cast_plan_text(cast, err);
-    return dc_cast_plan_number(cast, err);
+    DC_TRY(dc_cast_plan_number(cast, err));
+    bool counts_time = cast->run && dc_kind_is_temporal(cast->from->kind);
+    return counts_time ? dc_cast_plan_time_number(cast, err) : DC_OK;
 }
 
 static dc_status fail_no_cast(dc_cast *cast, dc_error *err)

@@ -37,6 +37,7 @@ struct dc_cast {
     dc_buf more_text;
 
     /* Those that the conversion needs. */
+    const dc_zone *zone; /* NULL if there is none to convert in */
     const dc_date_format **date_formats;
     size_t date_format_count;
     dc_decimal_format decimal_format;
@@ -69,7 +70,10 @@ dc_status dc_cast_plan_nested(dc_cast *cast, dc_error *err);
 /* Each sets `convert` for a cast from its family to text. */
 dc_status dc_cast_plan_number_text(dc_cast *cast, dc_error *err);
 dc_status dc_cast_plan_time_text(dc_cast *cast, dc_error *err);
-/* A date or time as milliseconds since 1970. False if that cuts it. */
+/* Fails if a date or time cannot become a count since 1970 for lack of a zone. */
+dc_status dc_cast_plan_time_number(dc_cast *cast, dc_error *err);
+/* A date or time as such a count, in milliseconds unless the rules say otherwise. False if that
+ * cuts it. */
 bool dc_cast_epoch_ms(const dc_cast *cast, size_t row, int64_t *out);
 
 /* The method for values that need only a new type. */

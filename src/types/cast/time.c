@@ -1,5 +1,5 @@
 /* Casts to and from dates and times. Every source is first read as a moment. One with an offset is
- * an instant, which meets wall clocks in the job's zone; one without never shifts. */
+ * an instant, and one without is a wall clock. Only a cast from one to the other needs a zone. */
 #include "types/cast/internal.h"
 #include "types/decimal.h"
 #include "types/scan.h"
@@ -7,9 +7,50 @@
 
 #define MILLISECOND_NANOS INT64_C(1000000)
 
+/* From July 1979 to the year 2286, a count of milliseconds cannot be mistaken. As seconds it would
+ * be past the year 9999, as microseconds in early 1970, and as yyyyMMddHHmm past the year 3000. */
+#define FIRST_EVIDENT_MILLIS INT64_C(300000000000)
+#define END_OF_EVIDENT_MILLIS INT64_C(10000000000000)
+
 enum {
-    EPOCH_MS_DIGITS = 16 /* enough for every year in range */
+    EPOCH_DIGITS = 18,        /* enough for microseconds in every year in range */
+    RECENT_MILLIS_DIGITS = 12 /* what a column needs to hold a date after March 1973 */
 };
+
+static const char zone_hint[] =
+    "Name the zone of the local times in the job or the site file: "
+    "\"common\": {\"column\": {\"timeZone\": \"Asia/Shanghai\"}}. With --datax it is GMT+8.";
+static const char unit_hint[] =
+    "If it counts from 1970, set \"epochUnit\" to seconds, millis or micros. If it is spelt like "
+    "20310709, read it as text.";
+
+static int64_t units_per_second(const dc_cast *cast)
+{
+    dc_epoch_unit unit = cast->rules.epoch_unit;
+    return unit == DC_EPOCH_SECONDS ? 1 : unit == DC_EPOCH_MICROS ? 1000000 : 1000;
+}
+
+/* Refuses a cast between an instant and a wall clock that has no zone. A type that stands for any
+ * date may yet turn out to be an instant. */
+static dc_status require_zone(dc_cast *cast, bool from_instant, bool to_instant, dc_error *err)
+{
+    if (cast->zone || from_instant == to_instant || cast->from->any_date) return DC_OK;
+    const char *from_name = dc_type_name(cast->from, &cast->arena);
+    if (!from_name) return dc_fail_memory(err);
+    dc_error_set(err, DC_ERR_CONFIG, "converting %s to %s needs a timeZone, and the job names none",
+                 from_name, cast->to_name);
+    return dc_error_hint(err, "%s", zone_hint);
+}
+
+/* The same for one value, where its type does not show which of the two it is. */
+static bool lacks_zone(dc_cast *cast, size_t row, const dc_moment *moment, bool to_instant)
+{
+    if (cast->zone || moment->has_offset == to_instant) return false;
+    dc_cast_reject(cast, row, DC_NOTE_FATAL, zone_hint,
+                   "converting a time %s an offset to %s needs a timeZone, and the job names none",
+                   moment->has_offset ? "with" : "without", cast->to_name);
+    return true;
+}
 
 static void set_clock(dc_moment *moment, dc_timestamp clock)
 {
@@ -41,11 +82,13 @@ static dc_timestamp instant_of(const dc_moment *moment, const dc_zone *zone)
     return instant;
 }
 
-/* Shows an instant on the clocks of `zone`. */
-static void localise(dc_moment *moment, const dc_zone *zone)
+/* Shows an instant on the clocks of `zone`. Without its offset, the later of two instants that have
+ * the same wall clock is lost, and so it counts as cut. */
+static void localise(dc_moment *moment, const dc_zone *zone, bool keeps_offset)
 {
     if (!moment->has_offset) return;
     dc_timestamp clock = dc_moment_timestamp(moment);
+    if (!keeps_offset && dc_zone_repeats(zone, clock.seconds)) moment->cut = true;
     moment->offset_seconds = dc_zone_offset(zone, clock.seconds);
     clock.seconds += moment->offset_seconds;
     set_clock(moment, clock);
@@ -76,15 +119,16 @@ static void reject_range(dc_cast *cast, size_t row)
 static void put_moment(dc_cast *cast, size_t row, dc_moment moment)
 {
     dc_kind kind = cast->to->kind;
-    if (cast->rules.cut_fractions)
-        cut_to(&moment, cast->rules.cuts_to_seconds ? DC_SECOND_NANOS : MILLISECOND_NANOS);
+    if (lacks_zone(cast, row, &moment, kind == DC_INSTANT)) return;
+    dc_time_cut cut = cast->rules.cut_fractions;
+    if (cut) cut_to(&moment, cut == DC_CUT_TO_SECONDS ? DC_SECOND_NANOS : MILLISECOND_NANOS);
     if (kind == DC_INSTANT) {
-        move_to_utc(&moment, cast->rules.zone);
+        move_to_utc(&moment, cast->zone);
     } else {
-        localise(&moment, cast->rules.zone);
+        localise(&moment, cast->zone, false);
         if (kind == DC_TIMESTAMP && cast->rules.shifts_to_utc) {
             dc_moment wall = moment;
-            move_to_utc(&moment, cast->rules.zone);
+            move_to_utc(&moment, cast->zone);
             moment.cut = moment.cut || moment.day != wall.day || moment.nanos != wall.nanos;
         }
     }
@@ -108,24 +152,31 @@ static dc_status convert_stored(dc_cast *cast, size_t row, dc_error *err)
     return DC_OK;
 }
 
-static dc_status convert_epoch_ms(dc_cast *cast, size_t row, dc_error *err)
+static dc_status convert_count(dc_cast *cast, size_t row, dc_error *err)
 {
-    dc_int128 ms;
+    dc_int128 count;
     DC_TRY(dc_value_print(cast->in, row, &cast->text, err));
-    if (dc_decimal_parse(dc_buf_slice(&cast->text), EPOCH_MS_DIGITS, 0, DC_ROUND_DOWN, &ms) ==
-        DC_FIT_EXACT)
-        put_moment(cast, row, moment_at(dc_timestamp_from_units((int64_t)ms, 1000), true));
-    else
+    if (dc_decimal_parse(dc_buf_slice(&cast->text), EPOCH_DIGITS, 0, DC_ROUND_DOWN, &count) !=
+        DC_FIT_EXACT) {
         reject_range(cast, row);
+        return DC_OK;
+    }
+    bool evident = count == 0 || (count >= FIRST_EVIDENT_MILLIS && count < END_OF_EVIDENT_MILLIS);
+    dc_timestamp instant = dc_timestamp_from_units((int64_t)count, units_per_second(cast));
+    if (cast->rules.epoch_unit == DC_EPOCH_UNKNOWN && !evident)
+        dc_cast_reject(cast, row, DC_NOTE_DIRTY, unit_hint, "its unit of time is not known");
+    else
+        put_moment(cast, row, moment_at(instant, true));
     return DC_OK;
 }
 
 bool dc_cast_epoch_ms(const dc_cast *cast, size_t row, int64_t *out)
 {
+    int64_t per_second = units_per_second(cast), unit_nanos = DC_SECOND_NANOS / per_second;
     dc_moment moment = stored_moment(cast->in, row);
-    move_to_utc(&moment, cast->rules.zone);
-    cut_to(&moment, MILLISECOND_NANOS);
-    *out = moment.day * DC_DAY_SECONDS * 1000 + moment.nanos / MILLISECOND_NANOS;
+    move_to_utc(&moment, cast->zone);
+    cut_to(&moment, unit_nanos);
+    *out = moment.day * DC_DAY_SECONDS * per_second + moment.nanos / unit_nanos;
     return !moment.cut;
 }
 
@@ -211,13 +262,38 @@ static dc_status plan_parsing(dc_cast *cast, dc_error *err)
     cast->kernel = dc_parse_kernel(cast->from, cast->to, rules);
     const char *const own[] = {rules->datetime_format, rules->day_format, rules->time_format};
     DC_TRY(reserve_formats(cast, DC_COUNT(own) + 1 + rules->extra_formats.count, err));
-    if (rules->date_format) return add_format(cast, rules->date_format, err);
+    if (rules->date_format) {
+        DC_TRY(add_format(cast, rules->date_format, err));
+        return require_zone(cast, dc_date_format_has_offset(cast->date_formats[0]),
+                            cast->to->kind == DC_INSTANT, err);
+    }
 
     for (size_t i = 0; i < DC_COUNT(own); i++) DC_TRY(add_format(cast, own[i], err));
     cast->date_formats[cast->date_format_count++] = NULL;
     for (size_t i = 0; i < rules->extra_formats.count; i++)
         DC_TRY(add_format(cast, rules->extra_formats.items[i], err));
     return DC_OK;
+}
+
+/* An integer too narrow for milliseconds is a year, a date in digits, or a count of seconds. */
+static dc_status require_unit(dc_cast *cast, dc_error *err)
+{
+    const dc_type *from = cast->from;
+    bool narrow =
+        from->kind == DC_DECIMAL ? from->precision < RECENT_MILLIS_DIGITS : from->kind < DC_INT64;
+    if (!narrow || cast->rules.epoch_unit == DC_EPOCH_SECONDS) return DC_OK;
+    const char *from_name = dc_type_name(from, &cast->arena);
+    if (!from_name) return dc_fail_memory(err);
+    dc_error_set(err, DC_ERR_CONFIG, "cannot convert %s to %s: its unit of time is not known",
+                 from_name, cast->to_name);
+    return dc_error_hint(err,
+                         "If it counts seconds from 1970, set \"epochUnit\": \"seconds\". If it "
+                         "is a year, or is spelt like 20310709, read it as text with a format.");
+}
+
+dc_status dc_cast_plan_time_number(dc_cast *cast, dc_error *err)
+{
+    return require_zone(cast, cast->from->kind == DC_INSTANT, true, err);
 }
 
 dc_status dc_cast_plan_time(dc_cast *cast, dc_error *err)
@@ -231,8 +307,10 @@ dc_status dc_cast_plan_time(dc_cast *cast, dc_error *err)
     bool edits = (cast->rules.cut_fractions && to != DC_DATE) ||
                  (cast->rules.shifts_to_utc && to == DC_TIMESTAMP);
     cast->run = from == to && !edits ? dc_cast_relabel : dc_cast_values;
-    cast->convert = dc_kind_is_temporal(from) ? convert_stored : convert_epoch_ms;
-    return DC_OK;
+    bool is_count = !dc_kind_is_temporal(from);
+    cast->convert = is_count ? convert_count : convert_stored;
+    if (is_count) DC_TRY(require_unit(cast, err));
+    return require_zone(cast, is_count || from == DC_INSTANT, to == DC_INSTANT, err);
 }
 
 static dc_status print_iso(const dc_moment *moment, dc_buf *out, dc_error *err)
@@ -250,18 +328,22 @@ static dc_status format_moment(dc_cast *cast, size_t row, dc_error *err)
 {
     const dc_date_format *format = cast->date_formats[0];
     dc_moment moment = stored_moment(cast->in, row);
-    localise(&moment, cast->rules.zone);
+    bool shows_offset = format && dc_date_format_has_offset(format);
+    if (lacks_zone(cast, row, &moment, shows_offset)) return DC_OK;
+    localise(&moment, cast->zone, shows_offset);
     if (!dc_day_in_range(moment.day)) {
         reject_range(cast, row);
         return DC_OK;
     }
-    if (cast->rules.cut_fractions) cut_to(&moment, format ? MILLISECOND_NANOS : DC_SECOND_NANOS);
+    dc_time_cut cut = cast->rules.cut_fractions;
+    if (cut)
+        cut_to(&moment, format && cut == DC_CUT_TO_MILLIS ? MILLISECOND_NANOS : DC_SECOND_NANOS);
     if (moment.cut || (format && !dc_date_format_keeps(format, &moment)))
         dc_cast_note(cast, row, DC_NOTE_CHANGED);
 
     if (!moment.has_offset)
         moment.offset_seconds = (int32_t)(dc_moment_timestamp(&moment).seconds -
-                                          instant_of(&moment, cast->rules.zone).seconds);
+                                          instant_of(&moment, cast->zone).seconds);
     DC_TRY(format ? dc_date_format_print(format, &moment, &cast->text, err)
                   : print_iso(&moment, &cast->text, err));
     return dc_column_set_bytes(&cast->out, row, dc_buf_slice(&cast->text), err);
@@ -273,8 +355,9 @@ dc_status dc_cast_plan_time_text(dc_cast *cast, dc_error *err)
     dc_kind kind = cast->from->kind;
     cast->convert = format_moment;
     DC_TRY(reserve_formats(cast, 1, err));
-    return add_format(cast,
-                      rules->date_format ? rules->date_format
-                                         : job_pattern(rules, kind != DC_TIME, kind != DC_DATE),
-                      err);
+    const char *pattern = rules->date_format ? rules->date_format
+                                             : job_pattern(rules, kind != DC_TIME, kind != DC_DATE);
+    DC_TRY(add_format(cast, pattern, err));
+    return require_zone(cast, kind == DC_INSTANT,
+                        pattern && dc_date_format_has_offset(cast->date_formats[0]), err);
 }

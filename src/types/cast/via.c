@@ -51,6 +51,11 @@ static bool holds_all_of(const dc_type *via, const dc_type *to)
 static dc_status plan(dc_cast *cast, const dc_type *via, const dc_cast_rules *to_rules,
                       dc_error *err)
 {
+    /* Text with an offset is an instant, and must not reach one by way of a wall clock. */
+    if (via->any_date && dc_kind_is_text(cast->from->kind)) {
+        if (cast->to->kind == DC_INSTANT) via = cast->to;
+        if (dc_kind_is_number(cast->to->kind)) via = dc_type_simple(DC_INSTANT);
+    }
     DC_TRY(dc_cast_alloc_parts(cast, 2, err));
     DC_TRY(dc_cast_new(cast->from, via, &cast->rules, &cast->parts[0], err));
     DC_TRY(dc_cast_new(via, cast->to, to_rules, &cast->parts[1], err));
