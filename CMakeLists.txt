@@ -14,6 +14,7 @@ endforeach()
 
 include(cmake/Install.cmake)
 include(cmake/Debian.cmake)
+include(cmake/Extended.cmake)
 
 add_executable(fs_copy EXCLUDE_FROM_ALL bench/fs_copy.c)
 target_link_libraries(fs_copy PRIVATE dc_fs)

@@ -5,6 +5,7 @@
 
 #include "app/registry.h"
 #include "engine/copy.h"
+#include "engine/option_tables.h"
 
 #define OR_VARIABLE_OR_EMPTY "|\\$|^$"
 
@@ -157,7 +158,8 @@ static dc_status define_plugin(const dc_plugin *plugin, json_object *root, dc_er
     DC_TRY(member(root, "definitions", &definitions, err));
     DC_TRY(member(definitions, plugin->name, &definition, err));
     DC_TRY(dc_json_set_text(definition, "description", plugin->summary, err));
-    for (const dc_option *const *table = plugin->options; *table; table++)
+    dc_option_tables tables = dc_plugin_option_tables(plugin);
+    for (const dc_option *const *table = tables.items; *table; table++)
         DC_TRY(describe_table(*table, definition, err));
     if (strstr(plugin->name, "writer")) DC_TRY(describe_table(dc_writer_options, definition, err));
     return describe_table(dc_cast_options, definition, err);

@@ -7,8 +7,9 @@
 #include "app/registry.h"
 #include "app/site.h"
 #include "engine/copy.h"
+#include "engine/option_tables.h"
+#include "format/list.h"
 #include "fs/fs.h"
-#include "plugins/file/formats.h"
 
 enum {
     MAX_PREFIX_BYTES = 256
@@ -88,18 +89,24 @@ typedef struct section {
     bool alone; /* there is no other section to refer to */
 } section;
 
+static const dc_format *format_of_table(const dc_option *table)
+{
+    for (const dc_format *const *format = dc_formats; *format; format++)
+        if ((*format)->reader->options == table ||
+            ((*format)->writer && (*format)->writer->options == table))
+            return *format;
+    return NULL;
+}
+
 /* Says which fileType an option is for, where the plugin has several. */
 static dc_status print_formats(const section *s, const dc_option *option, dc_buf *out,
                                dc_error *err)
 {
     size_t offered = 0, start = out->size;
     for (const dc_option *const *table = s->tables; *table; table++) {
-        const dc_file_format *format = dc_file_formats;
-        while (format->name && format->reader->options != *table &&
-               !(format->writer && format->writer->options == *table))
-            format++;
-        offered += format->name != NULL;
-        if (format->name && find_twin(*table, option))
+        const dc_format *format = format_of_table(*table);
+        offered += format != NULL;
+        if (format && find_twin(*table, option))
             DC_TRY(
                 dc_buf_printf(out, err, "%s%s", out->size > start ? ", " : "For ", format->name));
     }
@@ -178,6 +185,12 @@ static dc_status print_section(const section *s, dc_buf *out, dc_error *err)
     return DC_OK;
 }
 
+static dc_status print_plugin(const dc_plugin *plugin, bool alone, dc_buf *out, dc_error *err)
+{
+    dc_option_tables tables = dc_plugin_option_tables(plugin);
+    return print_section(&(section){plugin->name, plugin->summary, tables.items, alone}, out, err);
+}
+
 dc_status dc_reference_list(dc_buf *out, dc_error *err)
 {
     const dc_plugin *plugin;
@@ -191,9 +204,7 @@ dc_status dc_reference_plugin(const char *name, dc_buf *out, dc_error *err)
     const dc_plugin *plugin;
     dc_arena arena = {0};
     dc_code st = dc_load_plugin(name, &arena, &plugin, err);
-    if (st == DC_OK)
-        st = print_section(&(section){plugin->name, plugin->summary, plugin->options, true}, out,
-                           err);
+    if (st == DC_OK) st = print_plugin(plugin, true, out, err);
     if (st == DC_OK && strstr(plugin->name, "writer")) st = print_section(&writers, out, err);
     if (st == DC_OK) st = print_section(&casts, out, err);
     dc_arena_release(&arena);
@@ -204,7 +215,7 @@ static bool same_options(const dc_plugin *a, const dc_plugin *b)
 {
     size_t i = 0;
     while (a->options[i] && a->options[i] == b->options[i]) i++;
-    return a->options[i] == b->options[i];
+    return a->options[i] == b->options[i] && a->more_options == b->more_options;
 }
 
 /* The names of one family share their tables, which are printed once. */
@@ -217,7 +228,7 @@ static dc_status print_or_refer(size_t index, dc_buf *out, dc_error *err)
             return dc_buf_printf(out, err, "\n## %s\n\n%s It takes the options of [%s](#%s).\n",
                                  plugin->name, plugin->summary, earlier->name, earlier->name);
     }
-    return print_section(&(section){plugin->name, plugin->summary, plugin->options}, out, err);
+    return print_plugin(plugin, false, out, err);
 }
 
 dc_status dc_reference_all(dc_buf *out, dc_error *err)

@@ -1,6 +1,7 @@
 #include "app/template.h"
 
 #include "app/registry.h"
+#include "engine/option_tables.h"
 
 /* The required options, and those that most jobs set. Left blank, each of these is as if absent. */
 static bool belongs(const dc_option *option)
@@ -39,7 +40,8 @@ static dc_status add_plugin(const dc_plugin *plugin, const char *key, json_objec
     DC_TRY(dc_json_ensure(content, key, json_type_object, &entry, err));
     DC_TRY(dc_json_set_text(entry, "name", plugin->name, err));
     DC_TRY(dc_json_ensure(entry, "parameter", json_type_object, &parameters, err));
-    for (const dc_option *const *table = plugin->options; *table; table++)
+    dc_option_tables tables = dc_plugin_option_tables(plugin);
+    for (const dc_option *const *table = tables.items; *table; table++)
         DC_TRY(add_options(*table, parameters, err));
     return DC_OK;
 }

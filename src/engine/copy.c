@@ -1,5 +1,6 @@
 #include "engine/copy.h"
 
+#include "engine/option_tables.h"
 #include "types/cast.h"
 
 const dc_option dc_writer_options[] = {
@@ -8,20 +9,6 @@ const dc_option dc_writer_options[] = {
              "with no rows fails only if it would remove old ones; 0 allows that."},
     {0},
 };
-
-static dc_status warn_unknown(dc_copy *copy, const dc_plugin *plugin, json_object *parameters,
-                              dc_error *err)
-{
-    size_t count = 0;
-    while (plugin->options[count]) count++;
-    const dc_option **tables = dc_arena_alloc(&copy->job->arena, count + 3, sizeof(dc_option *));
-    if (!tables) return dc_fail_memory(err);
-    memcpy(tables, plugin->options, count * sizeof(dc_option *));
-    tables[count] = dc_cast_options;
-    if (plugin == &copy->writer->plugin) tables[count + 1] = dc_writer_options;
-    dc_options_warn_unknown(tables, parameters, plugin->name, copy->ctx->log);
-    return DC_OK;
-}
 
 static dc_status configure_end(dc_copy *copy, const dc_plugin *plugin, json_object *parameters,
                                dc_copy_end *end, dc_error *err)
@@ -41,12 +28,16 @@ static dc_status configure_end(dc_copy *copy, const dc_plugin *plugin, json_obje
                           .detached = job->detached,
                           .unsplit_text = job->unsplit_text};
     void *self = NULL;
-    dc_code st = dc_options_hide_secrets(plugin->options, parameters, copy->ctx->log, err);
+    dc_option_tables tables = dc_plugin_option_tables(plugin);
+    dc_code st = dc_options_hide_secrets(tables.items, parameters, copy->ctx->log, err);
     if (st == DC_OK) st = dc_cast_rules_override(parameters, &job->arena, &end->rules, err);
     if (st == DC_OK) st = plugin->configure(&end->setup, &self, err);
     if (st != DC_OK) return dc_error_context(err, "%s", plugin->name);
     end->self = self;
-    return warn_unknown(copy, plugin, parameters, err);
+    dc_option_tables_add(&tables, dc_cast_options);
+    if (plugin == &copy->writer->plugin) dc_option_tables_add(&tables, dc_writer_options);
+    dc_options_warn_unknown(tables.items, parameters, plugin->name, copy->ctx->log);
+    return DC_OK;
 }
 
 dc_status dc_copy_configure(const dc_context *ctx, dc_job *job, const dc_reader *reader,
@@ -110,6 +101,17 @@ static dc_status ask_origin(dc_copy *copy, dc_error *err)
     return DC_OK;
 }
 
+static dc_status adapt_reader(dc_copy *copy, dc_error *err)
+{
+    const dc_schema *target = &copy->target.schema;
+    dc_field *fields = dc_arena_alloc(&copy->job->arena, target->count, sizeof *fields);
+    if (!fields) return dc_fail_memory(err);
+    for (size_t i = 0; i < target->count; i++)
+        if (!dc_copy_transforms(copy, i)) fields[i] = target->fields[i];
+    copy->reader->adapt(copy->source.self, &(dc_schema){fields, target->count});
+    return ask_origin(copy, err);
+}
+
 dc_status dc_copy_connect(dc_copy *copy, dc_error *err)
 {
     static const dc_committer nothing_to_commit = {0};
@@ -122,10 +124,7 @@ dc_status dc_copy_connect(dc_copy *copy, dc_error *err)
     copy->target = writer->target(copy->sink.self);
     copy->committer = writer->committer ? writer->committer(copy->sink.self, &copy->committer_self)
                                         : &nothing_to_commit;
-    if (copy->reader->adapt) {
-        copy->reader->adapt(copy->source.self, &copy->target.schema);
-        DC_TRY(ask_origin(copy, err));
-    }
+    if (copy->reader->adapt) DC_TRY(adapt_reader(copy, err));
     return check_columns(copy, err);
 }
 

@@ -45,6 +45,8 @@ typedef struct dc_plugin {
     void (*free)(void *self);
     /* Optional. Names what `self` is, for commands that show more of one family than a schema. */
     const char *family;
+    /* Optional. The tables that follow `options`, such as each format's. NULL past the last. */
+    const dc_option *(*more_options)(size_t index);
 } dc_plugin;
 
 /* ---- Readers ---- */
@@ -88,7 +90,8 @@ typedef struct dc_reader {
     /* Optional. After `configure` it gives what the job spells out; after `connect`, all. */
     dc_origin (*origin)(const void *self);
     /* Optional. Learns what the writer takes. A column whose field there has a native type is then
-     * read as that type's text. `origin` is asked again afterwards. */
+     * read as that type's text. The field of a column that a transformer changes is zeroed.
+     * `origin` is asked again afterwards. */
     void (*adapt)(void *self, const dc_schema *target);
     /* Optional, after connect. Adds an object to the array `places` for each thing that it reads.
      * Its "kind" says which other keys it has. */
