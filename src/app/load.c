@@ -36,10 +36,11 @@ static dc_status list_definitions(const dc_job_source *source, dc_arena *arena, 
     return DC_OK;
 }
 
-static bool names_yaml(const char *path)
+bool dc_job_source_is_yaml(const dc_job_source *source)
 {
-    const char *suffix = strrchr(path, '.');
-    return suffix && (strcasecmp(suffix, ".yaml") == 0 || strcasecmp(suffix, ".yml") == 0);
+    const char *suffix = strrchr(source->path, '.');
+    return source->yaml ||
+           (suffix && (strcasecmp(suffix, ".yaml") == 0 || strcasecmp(suffix, ".yml") == 0));
 }
 
 static dc_status apply_site(const dc_job_source *source, dc_job *job, dc_error *err)
@@ -57,8 +58,7 @@ static dc_status complete_job(const dc_job_source *source, dc_slice text, dc_job
     dc_job_source full = *source;
     dc_code st = dc_define_files_read(source->define_files, &arena, &full.definitions, err);
     if (st == DC_OK) st = list_definitions(&full, &arena, &definitions, err);
-    if (st == DC_OK)
-        st = dc_job_parse(text, source->yaml || names_yaml(source->path), definitions, job, err);
+    if (st == DC_OK) st = dc_job_parse(text, dc_job_source_is_yaml(source), definitions, job, err);
     dc_arena_release(&arena);
     return st == DC_OK ? apply_site(source, job, err) : st;
 }

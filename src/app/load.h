@@ -25,6 +25,9 @@ typedef struct dc_job_source {
     json_object *earlier;
 } dc_job_source;
 
+/* For a source with a path. */
+bool dc_job_source_is_yaml(const dc_job_source *source);
+
 /* It must stay in place. */
 typedef struct dc_loaded_job {
     dc_context ctx; /* the caller's, with helper threads */
