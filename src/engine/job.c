@@ -2,6 +2,7 @@
 
 #include "base/yaml.h"
 #include "engine/constant.h"
+#include "engine/datax_habits.h"
 #include "engine/secrets.h"
 #include "engine/variables.h"
 
@@ -108,6 +109,10 @@ static dc_status read_content(dc_job *job, parts *p, dc_error *err)
     DC_TRY(read_part(job, content_options, dc_json_item(p->content, 0), "job.content", p, err));
     DC_TRY(read_part(job, plugin_options, p->reader, "job.content.reader", &job->reader, err));
     DC_TRY(read_part(job, plugin_options, p->writer, "job.content.writer", &job->writer, err));
+    if (dc_datax_spell_out_times(p->setting, job->writer.parameters, &job->arena,
+                                 &job->plain_parameters, err) != DC_OK)
+        return dc_error_context(err, "%s", job->writer.name);
+    if (job->plain_parameters) job->writer.parameters = job->plain_parameters;
 
     job->transformer_count = dc_json_count(p->transformers);
     job->transformers =
@@ -180,6 +185,7 @@ static dc_status read_root(const dc_context *ctx, dc_job *job, dc_error *err)
         "job.setting", ctx->log);
 
     DC_TRY(dc_cast_rules_init(p.column, p.setting, &job->arena, &job->rules, err));
+    if (job->like_datax) DC_TRY(dc_datax_assume_defaults(&job->rules, &job->arena, err));
     DC_TRY(read_speed(job, &p, err));
     DC_TRY(read_error_limit(job, &p, err));
     return read_content(job, &p, err);
@@ -225,6 +231,7 @@ dc_status dc_job_take(const dc_context *ctx, json_object *root, bool like_datax,
 void dc_job_release(dc_job *job)
 {
     json_object_put(job->root);
+    json_object_put(job->plain_parameters);
     json_object_put(job->variables);
     dc_arena_release(&job->arena);
     *job = (dc_job){0};

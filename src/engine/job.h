@@ -35,6 +35,7 @@ typedef struct dc_job {
 
     dc_job_plugin reader;
     dc_job_plugin writer;
+    json_object *plain_parameters; /* the writer's, if DataX's habits had to be spelt out */
     const dc_transformer **transformers;
     size_t transformer_count;
 
