@@ -12,12 +12,19 @@ typedef struct dc_context {
     dc_log *log;
     dc_pool *helpers;             /* cores that no channel uses, or NULL */
     const atomic_bool *cancelled; /* NULL for work that must end, such as cleaning up */
-    bool hide_values;             /* keep row values out of logs and errors */
+    /* The process was told to stop. Work that must end then waits only briefly for a peer. */
+    const atomic_bool *stop_requested;
+    bool hide_values; /* keep row values out of logs and errors */
 } dc_context;
 
 static inline bool dc_context_cancelled(const dc_context *ctx)
 {
     return ctx->cancelled && atomic_load_explicit(ctx->cancelled, memory_order_relaxed);
+}
+
+static inline bool dc_context_stop_requested(const dc_context *ctx)
+{
+    return ctx->stop_requested && atomic_load_explicit(ctx->stop_requested, memory_order_relaxed);
 }
 
 /* Long loops and waits call this. */
