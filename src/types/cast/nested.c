@@ -248,11 +248,7 @@ dc_status dc_cast_plan_nested(dc_cast *cast, dc_error *err)
     DC_TRY(dc_cast_alloc_parts(cast, count, err));
     match_children(cast);
 
-    /* Text inside a nested value is spelt as JSON spells it, whatever the job's formats. */
-    const dc_cast_rules rules = {.rounding = cast->rules.rounding,
-                                 .on_overflow = cast->rules.on_overflow,
-                                 .zone = cast->rules.zone,
-                                 .encoding = cast->rules.encoding};
+    const dc_cast_rules rules = dc_cast_rules_inner(&cast->rules);
     for (size_t i = 0; i < count; i++)
         DC_TRY(dc_cast_new(staged->children.fields[cast->sources[i]].type,
                            cast->to->children.fields[i].type, &rules, &cast->parts[i], err));
