@@ -54,8 +54,7 @@ static bool has_kind(const dc_schema *schema, dc_kind kind)
 
 static bool chooses_parquet_zone(const dc_outline *job)
 {
-    return writes_hive(job, "parquet") && (job->copy->sink.rules.shift_timestamps ||
-                                           dc_json_member(writer_of(job), "parquetUtcTimestamp") ||
+    return writes_hive(job, "parquet") && (dc_json_member(writer_of(job), "parquetUtcTimestamp") ||
                                            dc_json_member(writer_of(job), "parquetTimeZone"));
 }
 
@@ -63,8 +62,8 @@ static bool shifts_timestamps(const dc_outline *job)
 {
     for (size_t i = 0; !chooses_parquet_zone(job) && i < job->written.count; i++) {
         const dc_field *field = &job->written.fields[i];
-        if (field->type->kind == DC_TIMESTAMP && !field->rules->shift_timestamps &&
-            dc_zone_offset(field->rules->zone, 0) != 0)
+        if (field->type->kind == DC_TIMESTAMP && !field->rules->shifts_to_utc &&
+            (!field->rules->zone || dc_zone_offset(field->rules->zone, 0) != 0))
             return true;
     }
     return false;
