@@ -27,7 +27,6 @@ typedef struct file_writer {
 
     dc_schema schema;
     const dc_format_writer *format;
-    dc_cast_rules format_rules;
     const void *settings;
     dc_catalog catalog;
     json_object *registration; /* the commit's last step, if the job names a metastore */
@@ -121,10 +120,8 @@ static const dc_option name_options[] = {
 static dc_status read_column(file_writer *self, json_object *entry, dc_field *out, dc_error *err)
 {
     dc_column_spec spec;
-    dc_cast_rules rules = *self->setup.rules;
-    rules.cuts_to_seconds = self->format->int96_times;
-    rules.shift_timestamps &= !self->format->int96_times;
-    DC_TRY(dc_column_spec_read(entry, DC_NAMES_HIVE, &rules, self->setup.arena, &spec, err));
+    DC_TRY(dc_column_spec_read(entry, DC_NAMES_HIVE, self->setup.rules, self->setup.arena, &spec,
+                               err));
     if (!spec.field.name || !*spec.field.name || !spec.field.type)
         return dc_fail(err, DC_ERR_CONFIG, "a column needs a name and a type");
     *out = spec.field;
@@ -136,8 +133,6 @@ static dc_status read_table(file_writer *self, dc_error *err)
     const dc_file_format *format = NULL;
     DC_TRY(dc_file_format_find(self->file_type, true, &format, err));
     self->format = format->writer;
-    self->format_rules.shifts_to_utc =
-        self->format->int96_times && self->format_rules.shift_timestamps;
 
     size_t count = dc_json_count(self->column_list);
     if (count == 0) return dc_fail(err, DC_ERR_CONFIG, "\"column\" is empty");
@@ -203,7 +198,6 @@ static dc_status configure(const dc_plugin_setup *setup, void **out, dc_error *e
     *self = (file_writer){
         .setup = *setup,
         .format = &dc_plain_text_writer,
-        .format_rules = *setup->rules,
         .staged.spec.create_path = true,
     };
     DC_TRY(dc_options_read(setup->variant, setup->parameters, setup->arena, self, err));
@@ -220,7 +214,7 @@ static dc_status configure(const dc_plugin_setup *setup, void **out, dc_error *e
     }
     choose_rule(self);
     *out = self;
-    return self->format->configure(setup->parameters, &self->schema, &self->format_rules,
+    return self->format->configure(setup->parameters, &self->schema, self->setup.rules,
                                    setup->arena, &self->settings, err);
 }
 
