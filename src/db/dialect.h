@@ -86,6 +86,9 @@ struct dc_db_dialect {
     /* Optional. The session's time zone, as dc_zone_load takes it, or NULL if it has no name. */
     dc_status (*name_zone)(dc_db *db, dc_arena *arena, const char **out, dc_error *err);
 
+    /* Optional. How the server totals its numbers, for verify; else by standard SQL. */
+    const struct dc_db_totals *totals;
+
     /* Snapshots. Where the server or the login cannot do what is asked, the calls fail with
      * DC_ERR_DENIED, DC_ERR_CONFIG or DC_ERR_UNSUPPORTED, and the hint says what would let it.
      * `tables` are those that will be read, or none if they are not all known. */
