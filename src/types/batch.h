@@ -58,6 +58,10 @@ typedef struct dc_sink_ops {
     dc_status (*finish)(dc_sink *sink, json_object *result, dc_error *err);
     /* Without a finish, this abandons the output. */
     void (*free)(dc_sink *sink);
+    /* Optional, for a target that answers late. After `finish`, gives the rows that `write` took
+     * and the target then refused, as they were to be stored, each with a dirty note. A position
+     * counts the rows that this sink took. Called until it gives none. */
+    dc_status (*next_refused)(dc_sink *sink, dc_batch *out, dc_notes *notes, dc_error *err);
 } dc_sink_ops;
 
 /* A write may set the two lists, with a column for each of the batch's and as many rows. They are
