@@ -41,6 +41,9 @@ bool dc_type_equal(const dc_type *a, const dc_type *b)
     if (!a || !b || a->kind != b->kind || a->precision != b->precision || a->scale != b->scale ||
         a->whole != b->whole || a->length != b->length || a->children.count != b->children.count)
         return false;
+    if (a->meaning != b->meaning || a->digits != b->digits || !same_name(a->label, b->label) ||
+        !dc_type_equal(a->element, b->element))
+        return false;
     for (size_t i = 0; i < a->children.count; i++) {
         const dc_field *left = &a->children.fields[i];
         const dc_field *right = &b->children.fields[i];
@@ -84,6 +87,10 @@ static dc_status copy_field(const dc_field *field, dc_arena *arena, dc_field *ou
     if (!type) return dc_fail_memory(err);
     *type = *field->type;
     out->type = type;
+    dc_field element;
+    DC_TRY(copy_field(&(dc_field){type->label, type->element}, arena, &element, err));
+    type->label = element.name;
+    type->element = element.type;
     return dc_schema_copy(&field->type->children, arena, &type->children, err);
 }
 

@@ -37,6 +37,23 @@ typedef enum dc_kind {
     DC_STRUCT,    /* none; each child has as many rows as the struct */
 } dc_kind;
 
+/* What a database's values mean, where their kind does not say it. Only casts act on it. */
+typedef enum dc_meaning {
+    DC_MEANS_KIND, /* nothing more */
+    DC_MEANS_YEAR, /* an integer */
+    DC_MEANS_BITS, /* a whole number, or text of 0 and 1: `digits` bits, or any number if 0 */
+    DC_MEANS_FIXED_POINT, /* a float or double that stands for a number of `digits` decimals */
+    DC_MEANS_UUID,        /* text in the usual form, or binary of 16 bytes, which may be one */
+    /* The rest are text. */
+    DC_MEANS_JSON,
+    DC_MEANS_SET,        /* a,b */
+    DC_MEANS_ARRAY,      /* {1,NULL,"a b"} */
+    DC_MEANS_HOURS,      /* -838:59:59.5 */
+    DC_MEANS_INTERVAL,   /* 1 mon 2 days 03:04:05 */
+    DC_MEANS_ZONED_TIME, /* 03:04:05+08 */
+    DC_MEANS_OTHER,      /* that only types of the same `label` read in the same sense */
+} dc_meaning;
+
 typedef struct dc_timestamp {
     int64_t seconds; /* since 1970-01-01, floored; years 1 to 9999, proleptic Gregorian */
     int32_t nanos;   /* 0 to 999999999 */
@@ -80,6 +97,10 @@ struct dc_type {
     bool any_date;      /* a declared timestamp that stands for whichever date or time is stored */
     uint32_t length;    /* char and varchar, in characters */
     dc_schema children; /* array, map and struct */
+    dc_meaning meaning;
+    uint32_t digits;
+    const char *label;      /* names the meaning in messages, or is NULL: "uuid", "range" */
+    const dc_type *element; /* of a set, or of an array that is text */
     /* An instant: the zone in which its server shows it, or NULL. Casts use it if the job names no
      * zone. It is borrowed, also by copies, and does not make two types differ. */
     const dc_zone *zone;
