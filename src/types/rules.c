@@ -92,6 +92,9 @@ const dc_option dc_common_column_options[] = {
      .offset = RULE(on_overflow),                                                                  \
      .help = "What a number that is too large for its column gives: a dirty row unless set, or "   \
              "NULL as in Hive."},                                                                  \
+    {.name = "exact", .type = DC_OPT_BOOL, .offset = RULE(exact),                                  \
+     .help = "Makes a row dirty if its type would round, cut or otherwise change a value, or "     \
+             "would make a number of a code such as 007. init sets it where it chose the types."}, \
     {.name = "dateFormat", .alias = "format", .type = DC_OPT_STRING, .offset = RULE(date_format),  \
      .help = "The Java pattern for dates and times as text, in place of those in common.column."}, \
     {.name = "decimalFormat", .type = DC_OPT_STRING, .offset = RULE(decimal_format),               \

@@ -43,6 +43,7 @@ struct dc_cast_rules {
     bool cuts_to_seconds, shift_timestamps;
     const char *date_format;    /* a Java pattern that replaces the job's formats, or NULL */
     const char *decimal_format; /* or NULL */
+    bool exact;                 /* a value that would be rounded or changed is dirty */
     bool empty_as_null;         /* "" is NULL for every type but text and binary */
     /* How text that is read spells numbers. NULL for a point, and for no groups. */
     const char *decimal_separator;

@@ -131,7 +131,16 @@ dc_status dc_cast_values(dc_cast *cast, const dc_column **out, dc_error *err)
 
 void dc_cast_note(dc_cast *cast, size_t row, dc_note_kind kind)
 {
-    dc_notes_mark(cast->notes, kind, row, cast->column);
+    if (!cast->rules.exact) {
+        dc_notes_mark(cast->notes, kind, row, cast->column);
+        return;
+    }
+    const char *reason =
+        dc_arena_printf(&cast->notes->text, "%s cannot hold the value exactly", cast->to_name);
+    if (!reason) cast->notes->lost = true;
+    dc_notes_add(cast->notes,
+                 (dc_note){DC_NOTE_DIRTY, (uint32_t)row, (uint32_t)cast->column, reason,
+                           "Give the column a wider type, or set \"exact\": false."});
 }
 
 void dc_cast_forward(dc_cast *cast, const dc_note *note, size_t row)
