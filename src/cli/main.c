@@ -79,7 +79,7 @@ static dc_status run_at_site(dc_context *ctx, dc_call call, dc_error *err)
 static int run_call(dc_call call, dc_log_level level)
 {
     dc_error err;
-    dc_context ctx = {.cancelled = &stop_requested};
+    dc_context ctx = {.cancelled = &stop_requested, .stop_requested = &stop_requested};
     dc_cli_log log = {.like_datax =
                           call.command == &dc_run_command && dc_call_value(&call, "datax")};
     if (log.like_datax) log.print_line = dc_datax_print_line;
