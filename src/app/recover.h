@@ -2,12 +2,11 @@
 #ifndef DC_APP_RECOVER_H
 #define DC_APP_RECOVER_H
 
-#include "base/context.h"
-#include "base/json.h"
+#include "commit/recover.h"
 
 /* `parameters` holds the keys of a cluster, such as hadoopConfig and metastoreUri, and may be NULL.
- */
+ * The caller sets only `gives_up` in `recovery`. */
 dc_status dc_recover(const dc_context *ctx, const char *url, json_object *parameters,
-                     size_t *finished, dc_error *err);
+                     dc_recovery *recovery, dc_error *err);
 
 #endif

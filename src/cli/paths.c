@@ -34,15 +34,18 @@ const dc_command dc_inspect_command = {
 static dc_status recover(const dc_context *ctx, const dc_call *call, dc_error *err)
 {
     json_object *parameters;
-    size_t finished = 0;
+    dc_recovery done = {.gives_up = dc_call_value(call, "give-up") != NULL};
     dc_code st = dc_call_options(call, "option", &parameters, err);
-    if (st == DC_OK) st = dc_recover(ctx, call->operands.items[0], parameters, &finished, err);
-    if (st == DC_OK) printf("finished %zu pending commit%s\n", finished, finished == 1 ? "" : "s");
+    if (st == DC_OK) st = dc_recover(ctx, call->operands.items[0], parameters, &done, err);
+    if (st == DC_OK)
+        printf("finished %zu pending commit%s\n", done.finished, done.finished == 1 ? "" : "s");
+    if (done.given_up > 0) printf("gave up %zu\n", done.given_up);
     json_object_put(parameters);
     return st;
 }
 
 static const dc_flag recover_flags[] = {
+    {"give-up", 0, NULL, "Give up the commits that cannot be finished"},
     {"option", 'o', "KEY=VALUE", "Set an option of the cluster, such as kerberosPrincipal"},
     {0},
 };

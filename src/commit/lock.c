@@ -18,7 +18,7 @@ static dc_status throw_away(dc_lock *lock, const char *path, dc_error *err)
 {
     dc_store *store = lock->store;
     const char *waste =
-        dc_store_path(store, store->target, DC_WASTE_PREFIX "%s-%zu", lock->id, lock->discarded++);
+        dc_store_path(store, store->target, DC_WASTE_PREFIX "%s-%zu", lock->id, lock->names_used++);
     dc_code st = dc_store_rename(store, path, waste, err);
     if (st == DC_OK) dc_store_tidy(store, waste);
     return st == DC_ERR_NOT_FOUND ? DC_OK : st;
@@ -136,10 +136,15 @@ bool dc_lock_is_lost(dc_lock *lock)
     return dc_store_is_missing(lock->store, lock->holder);
 }
 
+const char *dc_lock_new_path(dc_lock *lock)
+{
+    return dc_store_path(lock->store, lock->holder, "%zu", lock->names_used++);
+}
+
 dc_status dc_lock_discard(dc_lock *lock, const char *path, dc_error *err)
 {
     dc_store *store = lock->store;
-    const char *taken = dc_store_path(store, lock->holder, "%zu", lock->discarded++);
+    const char *taken = dc_lock_new_path(lock);
     dc_code st = dc_store_rename(store, path, taken, err);
     if (st != DC_OK) return dc_store_is_missing(store, path) ? DC_OK : st;
     return dc_store_remove(store, taken, true, err);

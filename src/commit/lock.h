@@ -13,8 +13,8 @@ typedef struct dc_lock {
     dc_store *store;
     char id[DC_UUID_SIZE];
     const char *holder; /* the holder's own folder */
-    size_t discarded;
-    int64_t now_ms; /* when it was taken, by the file system's clock */
+    size_t names_used;  /* in that folder, and for waste */
+    int64_t now_ms;     /* when it was taken, by the file system's clock */
     dc_heartbeat *heartbeat;
 } dc_lock;
 
@@ -22,6 +22,9 @@ typedef struct dc_lock {
 dc_status dc_lock_acquire(dc_store *store, const dc_context *waiting, dc_lock *out, dc_error *err);
 void dc_lock_release(dc_lock *lock);
 bool dc_lock_is_lost(dc_lock *lock);
+
+/* A path in the holder's folder that has not been used. */
+const char *dc_lock_new_path(dc_lock *lock);
 
 /* Deletes a file or folder, which may be missing already, unless the lock has been lost. */
 dc_status dc_lock_discard(dc_lock *lock, const char *path, dc_error *err);

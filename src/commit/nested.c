@@ -1,5 +1,7 @@
 #include "commit/nested.h"
 
+#include "commit/journal.h"
+#include "commit/roll_forward.h"
 #include "fs/path.h"
 
 /* A folder above a partition's. */
@@ -61,7 +63,7 @@ static dc_status find_above(dc_store *store, bool or_locked, ancestor *at, bool 
 
 /* Waits for the store's lock, and finishes its pending commit if that changes `folder`. */
 static dc_status take_turn(dc_store *store, const dc_context *waiting, const char *folder,
-                           dc_after_step after, dc_error *err)
+                           dc_step_runner runner, dc_error *err)
 {
     dc_lock lock;
     json_object *journal = NULL;
@@ -70,14 +72,14 @@ static dc_status take_turn(dc_store *store, const dc_context *waiting, const cha
     if (st == DC_OK && changes(journal, folder)) {
         dc_info(store->ctx, "finishing a commit that was cut off in \"%s%s\"", store->fs->url,
                 store->target);
-        st = dc_journal_finish(&lock, journal, after, err);
+        st = dc_roll_forward(&lock, journal, runner, err);
     }
     json_object_put(journal);
     dc_lock_release(&lock);
     return st;
 }
 
-dc_status dc_nested_acquire(dc_store *store, const dc_context *waiting, dc_after_step after,
+dc_status dc_nested_acquire(dc_store *store, const dc_context *waiting, dc_step_runner runner,
                             dc_lock *out, dc_error *err)
 {
     dc_code st = DC_OK;
@@ -86,21 +88,21 @@ dc_status dc_nested_acquire(dc_store *store, const dc_context *waiting, dc_after
         ancestor at = {branch(store), ""};
         st = find_above(store, true, &at, &busy, err);
         if (st != DC_OK || busy) dc_lock_release(out);
-        if (st == DC_OK && busy) st = take_turn(&at.store, waiting, at.partition, after, err);
+        if (st == DC_OK && busy) st = take_turn(&at.store, waiting, at.partition, runner, err);
         dc_arena_release(&at.store.arena);
     }
     return st;
 }
 
-static dc_status settle_folder(dc_store *below, dc_after_step after, dc_error *err)
+static dc_status finish_folder(dc_store *below, dc_step_runner runner, dc_error *err)
 {
     bool busy = false;
     DC_TRY(holds(below, below->target, DC_LOCK_NAME, &busy, err));
     if (!busy) DC_TRY(holds(below, below->target, DC_JOURNAL_NAME, &busy, err));
-    return busy ? take_turn(below, below->ctx, "", after, err) : DC_OK;
+    return busy ? take_turn(below, below->ctx, "", runner, err) : DC_OK;
 }
 
-dc_status dc_nested_settle_below(dc_store *store, json_object *journal, dc_after_step after,
+dc_status dc_nested_finish_below(dc_store *store, json_object *journal, dc_step_runner runner,
                                  dc_error *err)
 {
     json_object_iter folder;
@@ -108,7 +110,7 @@ dc_status dc_nested_settle_below(dc_store *store, json_object *journal, dc_after
         if (*folder.key == '\0') continue;
         dc_store below = branch(store);
         below.target = dc_store_path(&below, store->target, "%s", folder.key);
-        dc_code st = below.target ? settle_folder(&below, after, err) : dc_fail_memory(err);
+        dc_code st = below.target ? finish_folder(&below, runner, err) : dc_fail_memory(err);
         dc_arena_release(&below.arena);
         DC_TRY(st);
     }

@@ -4,16 +4,17 @@
 #ifndef DC_COMMIT_NESTED_H
 #define DC_COMMIT_NESTED_H
 
-#include "commit/journal.h"
+#include "commit/last_step.h"
+#include "commit/lock.h"
 
 /* dc_lock_acquire, at a moment when no folder above has a commit under way, or a pending one that
  * changes the target. Finishes the latter. */
-dc_status dc_nested_acquire(dc_store *store, const dc_context *waiting, dc_after_step after,
+dc_status dc_nested_acquire(dc_store *store, const dc_context *waiting, dc_step_runner runner,
                             dc_lock *out, dc_error *err);
 
 /* Under the target's lock: waits out or finishes the commits of the folders below it that the
  * draft `journal` changes. */
-dc_status dc_nested_settle_below(dc_store *store, json_object *journal, dc_after_step after,
+dc_status dc_nested_finish_below(dc_store *store, json_object *journal, dc_step_runner runner,
                                  dc_error *err);
 
 /* The folder above the target whose pending commit changes it, or NULL. */

@@ -1,9 +1,10 @@
 /* The start of a run. */
 #include <stdlib.h>
 
-#include "commit/reminder.h"
+#include "commit/access.h"
+#include "commit/cleanup.h"
+#include "commit/draft.h"
 #include "commit/run.h"
-#include "commit/settle.h"
 #include "fs/path.h"
 
 dc_status dc_commit_new(const dc_commit_spec *spec, dc_commit **out, dc_error *err)
@@ -51,47 +52,38 @@ static dc_status make_target(dc_store *store, json_object *state, dc_error *err)
     return dc_store_make_path(store, store->target, err);
 }
 
-static dc_status settle_if_needed(dc_commit *commit, json_object **journal, dc_error *err)
+static dc_status clean_up(dc_commit *commit, dc_error *err)
 {
-    dc_store *store = &commit->store;
-    const char *staging_path = commit->spec.staging_path;
-    dc_buf entries = {0};
-    dc_code st = dc_store_list(store, store->target, &entries, err);
-    if (st == DC_OK && staging_path && !dc_settle_is_needed(&entries))
-        st = dc_store_list(store, staging_path, &entries, err);
-    if (st == DC_OK && dc_settle_is_needed(&entries))
-        st = dc_settle(store, staging_path, commit->spec.after, journal, err);
-    dc_buf_release(&entries);
-    return st;
+    dc_cleanup cleanup = {commit->spec.staging_path, commit->spec.runner};
+    return dc_cleanup_run(&commit->store, &cleanup, err);
 }
 
-/* A reminder takes the place of whichever journal this job has just finished. */
-static dc_status take_reminder(dc_commit *commit, json_object **journal, dc_error *err)
+/* Checked again under the lock; this spares a long copy that could never commit. */
+static dc_status check_conflicts(dc_commit *commit, dc_error *err)
 {
-    json_object *reminder = NULL;
-    if (commit->spec.after.run) DC_TRY(dc_reminder_read(&commit->store, &reminder, err));
-    if (!reminder) return DC_OK;
-    json_object_put(*journal);
-    *journal = reminder;
-    return dc_reminder_drop(&commit->store, err);
+    const dc_commit_spec *spec = &commit->spec;
+    uint32_t unused = 0;
+    if (!spec->folder || spec->rule.action != DC_RULE_REFUSE) return DC_OK;
+    return dc_draft_try_rule(&commit->store, &spec->rule, spec->folder, 0, &unused, err);
 }
 
-static dc_status finish_older_commit(dc_commit *commit, const dc_commit_run *run,
-                                     json_object **finished, dc_error *err)
+/* Manifests may hold rejected rows, and staged files are not yet narrowed to what they replace.
+ * Those who may write in the staging stay in, since they may run a task or finish the commit. */
+static dc_status close_staging(dc_commit *commit, const char *staging, json_object *state,
+                               dc_error *err)
 {
-    json_object *journal = NULL;
-    DC_TRY(settle_if_needed(commit, &journal, err));
-    dc_code st = take_reminder(commit, &journal, err);
-    bool is_ours = dc_journal_has(journal, "run", run->id) ||
-                   (dc_journal_has(journal, "fingerprint", run->fingerprint) &&
-                    !dc_draft_replaces_files(&commit->spec));
-    if (st == DC_OK && is_ours) {
-        json_object *receipt = dc_json_member(journal, "receipt");
-        st = dc_journal_list_files(&commit->store, journal, receipt, err);
-        if (st == DC_OK) *finished = json_object_get(receipt);
+    const dc_commit_spec *spec = &commit->spec;
+    dc_file_info info;
+    DC_TRY(dc_store_stat(&commit->store, staging, &info, err));
+    uint32_t limit = dc_access_writers_only(info.mode);
+    if (limit != DC_ACCESS_OWNER && spec->folder) {
+        uint32_t mode = 0;
+        DC_TRY(
+            dc_draft_try_rule(&commit->store, &spec->rule, spec->folder, info.group, &mode, err));
+        limit &= dc_access_readers_only(mode);
     }
-    json_object_put(journal);
-    return st;
+    DC_TRY(dc_json_set_int(state, "mode", limit, err));
+    return dc_access_narrow_from(&commit->store, staging, info.mode, limit, err);
 }
 
 static dc_status write_owner(dc_commit *commit, const dc_commit_run *run, const char *folder,
@@ -99,7 +91,7 @@ static dc_status write_owner(dc_commit *commit, const dc_commit_run *run, const 
 {
     json_object *job = json_object_new_object();
     dc_code st = dc_json_set_text(job, "fingerprint", run->fingerprint, err);
-    if (st == DC_OK) st = dc_json_set_bool(job, "keep", run->keep, err);
+    if (st == DC_OK) st = dc_json_set_bool(job, "keep", run->durable, err);
     if (st == DC_OK && commit->spec.staging_path)
         st = dc_json_set_text(job, "target", commit->spec.target, err);
     if (st == DC_OK) st = dc_owner_write(&commit->store, folder, job, err);
@@ -139,7 +131,7 @@ static dc_status take_up_staging(dc_store *store, const dc_commit_run *run, cons
         return DC_ERR_NOT_FOUND;
     }
     if (st == DC_OK &&
-        !dc_journal_has(dc_json_member(owner, "job"), "fingerprint", run->fingerprint)) {
+        !dc_document_has(dc_json_member(owner, "job"), "fingerprint", run->fingerprint)) {
         dc_error_set(err, DC_ERR_CONFIG, "the job or its input has changed since its run began");
         st = dc_error_hint(err, "To start afresh, delete \"%s%s\".", store->fs->url, staging);
     }
@@ -159,26 +151,14 @@ dc_status dc_commit_staging_of(json_object *state, const char **out, dc_error *e
     return dc_fail(err, DC_ERR_CORRUPT, "the writer's state is damaged");
 }
 
-/* Checked again under the lock; this spares a long copy that could never commit. */
-static dc_status check_conflicts(dc_commit *commit, dc_error *err)
-{
-    for (size_t i = 0; i < commit->spec.folder_count; i++)
-        DC_TRY(dc_draft_apply_rule(&commit->store, &commit->spec.folders[i], NULL, err));
-    return DC_OK;
-}
-
+/* If the run's own commit is pending, finishing it takes the staging away. */
 static dc_status resume(dc_commit *commit, const dc_commit_run *run, json_object *state,
-                        json_object **finished, dc_error *err)
+                        dc_error *err)
 {
     dc_store *store = &commit->store;
     const char *staging = NULL;
     DC_TRY(dc_commit_staging_of(state, &staging, err));
-    if (!dc_store_is_missing(store, store->target))
-        DC_TRY(finish_older_commit(commit, run, finished, err));
-    if (*finished) { /* perhaps by another run of the same job, which leaves ours of no use */
-        dc_store_tidy(store, staging);
-        return DC_OK;
-    }
+    if (!dc_store_is_missing(store, store->target)) DC_TRY(clean_up(commit, err));
     dc_code st = take_up_staging(store, run, staging, err);
     if (st == DC_ERR_NOT_FOUND)
         return dc_fail(err, DC_ERR_NOT_FOUND, "the staging \"%s%s\" is gone", store->fs->url,
@@ -187,17 +167,15 @@ static dc_status resume(dc_commit *commit, const dc_commit_run *run, json_object
 }
 
 dc_status dc_commit_prepare(dc_commit *commit, const dc_commit_run *run, json_object *state,
-                            json_object **finished, dc_error *err)
+                            dc_error *err)
 {
     const dc_commit_spec *spec = &commit->spec;
     dc_store *store = &commit->store;
-    *finished = NULL;
-    store->fingerprint = run->fingerprint;
-    if (run->resumed) return resume(commit, run, state, finished, err);
+    commit->phase = DC_PHASE_STAGING;
+    if (run->resumed) return resume(commit, run, state, err);
     DC_TRY(dc_commit_check(commit, err));
     if (spec->create_path) DC_TRY(make_target(store, state, err));
-    DC_TRY(finish_older_commit(commit, run, finished, err));
-    if (*finished) return DC_OK;
+    DC_TRY(clean_up(commit, err));
     DC_TRY(check_conflicts(commit, err));
 
     const char *staging =
@@ -206,11 +184,12 @@ dc_status dc_commit_prepare(dc_commit *commit, const dc_commit_run *run, json_ob
     if (!staging) return dc_fail_memory(err);
     DC_TRY(dc_json_set_text(state, "run", run->id, err));
     DC_TRY(dc_json_set_text(state, "fingerprint", run->fingerprint, err));
-    DC_TRY(dc_json_set_bool(state, "keep", run->keep, err));
+    DC_TRY(dc_json_set_bool(state, "keep", run->durable, err));
     DC_TRY(dc_json_set_text(state, "staging", staging, err));
 
-    dc_code st = run->keep ? take_up_staging(store, run, staging, err) : DC_ERR_NOT_FOUND;
+    dc_code st = run->durable ? take_up_staging(store, run, staging, err) : DC_ERR_NOT_FOUND;
     if (st == DC_ERR_NOT_FOUND) st = make_staging(commit, run, staging, err);
-    if (st != DC_OK || run->keep) return st;
+    if (st == DC_OK) st = close_staging(commit, staging, state, err);
+    if (st != DC_OK || run->durable) return st;
     return dc_heartbeat_start(store, staging, DC_LEASE_RENEW_MS, &commit->heartbeat, err);
 }

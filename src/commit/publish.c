@@ -1,87 +1,140 @@
 /* The end of a run: from staged files, through the commit point, to published ones. */
+#include "commit/access.h"
+#include "commit/draft.h"
+#include "commit/journal.h"
 #include "commit/nested.h"
-#include "commit/reminder.h"
+#include "commit/preflight.h"
+#include "commit/record.h"
+#include "commit/roll_forward.h"
 #include "commit/run.h"
-#include "fs/walk.h"
 
 enum {
     MAX_TRIES = 3
 };
 
-/* After a doubtful commit with no journal to be seen: did another job finish it? */
-static dc_status was_published(dc_store *store, json_object *journal, bool *published,
-                               dc_error *err)
-{
-    *published = false;
-    json_object_iter folder;
-    json_object_object_foreachC (dc_json_member(journal, "folders"), folder) {
-        json_object *files = dc_json_member(folder.val, "publish");
-        if (dc_json_count(files) == 0) continue;
-        const char *path =
-            dc_store_path(store, dc_store_path(store, store->target, "%s", folder.key), "%s",
-                          dc_json_text(dc_json_item(files, 0), "name"));
-        dc_file_info info;
-        dc_code st = dc_store_stat(store, path, &info, err);
-        *published = st == DC_OK;
-        return st == DC_ERR_NOT_FOUND ? DC_OK : st;
-    }
-    return DC_OK;
-}
+typedef struct publisher {
+    dc_commit *commit;
+    const dc_publication *request;
+    const char *run;
+    json_object *folders; /* as in a journal, with only the files to publish */
+} publisher;
 
 static dc_status place_journal(dc_commit *commit, dc_lock *lock, json_object *journal,
                                dc_error *err)
 {
     dc_store *store = lock->store;
-    const char *draft = dc_store_path(store, lock->holder, "journal");
+    const char *draft = dc_lock_new_path(lock);
     const char *path = dc_store_path(store, store->target, DC_JOURNAL_NAME);
     DC_TRY(path ? dc_store_write(store, draft, journal, err) : dc_fail_memory(err));
+    DC_TRY(dc_access_narrow(store, draft, dc_access_mode_of(journal), err));
 
     commit->phase = DC_PHASE_IN_DOUBT;
     dc_code st = dc_store_rename(store, draft, path, err);
     dc_error ignored;
     if (st == DC_OK)
         commit->phase = DC_PHASE_COMMITTED;
-    else if (store->fs->ops->remove(store->fs, store->ctx, draft, false, &ignored) == DC_OK)
-        commit->phase = DC_PHASE_STAGING; /* the rename has not happened, and now never will */
+    else if (store->fs->ops->remove(store->fs, store->ctx, draft, false, &ignored) == DC_OK &&
+             dc_store_is_missing(store, path)) /* on NFS, a rename is a link and an unlink */
+        commit->phase = DC_PHASE_STAGING;      /* it has not happened, and now never will */
     return st;
 }
 
-static dc_status finish_pending(dc_commit *commit, dc_lock *lock, const char *run, dc_error *err)
+static dc_status finish_pending(const publisher *p, dc_lock *lock, dc_error *err)
 {
     json_object *pending = NULL;
     DC_TRY(dc_journal_read(lock->store, &pending, err));
-    if (dc_journal_has(pending, "run", run)) commit->phase = DC_PHASE_COMMITTED;
-    dc_code st = pending ? dc_journal_finish(lock, pending, commit->spec.after, err) : DC_OK;
+    if (dc_document_has(pending, "run", p->run)) p->commit->phase = DC_PHASE_COMMITTED;
+    dc_code st = pending ? dc_roll_forward(lock, pending, p->commit->spec.runner, err) : DC_OK;
     json_object_put(pending);
     return st;
 }
 
-static dc_status commit_locked(dc_commit *commit, dc_lock *lock, const char *staging,
-                               json_object *journal, dc_error *err)
+/* After a doubtful commit with no journal to be seen: did another job finish it? */
+static dc_status resolve_doubt(const publisher *p, dc_error *err)
 {
-    DC_TRY(finish_pending(commit, lock, dc_json_text(journal, "run"), err));
-    if (commit->phase == DC_PHASE_IN_DOUBT) {
-        bool published = false;
-        DC_TRY(was_published(lock->store, journal, &published, err));
-        commit->phase = published ? DC_PHASE_COMMITTED : DC_PHASE_STAGING;
-    }
-    if (commit->phase == DC_PHASE_COMMITTED) return DC_OK;
+    dc_file_census census;
+    DC_TRY(dc_journal_count_files(&p->commit->store, p->folders, "publish", &census, err));
+    p->commit->phase = census.present > 0 ? DC_PHASE_COMMITTED : DC_PHASE_STAGING;
+    return DC_OK;
+}
 
-    DC_TRY(dc_nested_settle_below(lock->store, journal, commit->spec.after, err));
-    DC_TRY(dc_draft_complete(&commit->spec, lock, staging, journal, err));
-    DC_TRY(dc_store_sync(lock->store, staging, err));
-    DC_TRY(place_journal(commit, lock, journal, err));
-    return dc_journal_finish(lock, journal, commit->spec.after, err);
+static dc_status check_key(const publisher *p, dc_error *err)
+{
+    dc_store *store = &p->commit->store;
+    json_object *taken = NULL;
+    DC_TRY(dc_record_read(store, dc_record_key_path(store, p->request->key_name), &taken, err));
+    if (taken)
+        p->commit->phase = dc_document_has(dc_json_member(taken, "record"), "run", p->run)
+                               ? DC_PHASE_COMMITTED
+                               : DC_PHASE_DUPLICATE;
+    json_object_put(taken);
+    return DC_OK;
+}
+
+static dc_status guard_old_rows(const publisher *p, json_object *journal, dc_error *err)
+{
+    dc_store *store = &p->commit->store;
+    bool would_empty = false;
+    DC_TRY(dc_preflight_would_empty(store, journal, &would_empty, err));
+    if (!would_empty) return DC_OK;
+    const char *name = dc_arena_printf(&store->arena, "%s%s", store->fs->url, store->target);
+    return name ? p->request->fail_would_empty(name, err) : dc_fail_memory(err);
+}
+
+static dc_status name_replaced(const publisher *p, json_object *journal, dc_error *err)
+{
+    dc_store *store = &p->commit->store;
+    if (p->commit->spec.rule.action != DC_RULE_REPLACE) return DC_OK;
+    DC_TRY(dc_journal_list_files(store, dc_json_member(journal, "folders"), "delete",
+                                 p->request->receipt, "replacedFiles", err));
+    json_object *files = dc_json_member(p->request->receipt, "replacedFiles");
+    size_t count = dc_json_count(files);
+    if (count > 0)
+        dc_info(store->ctx, "replacing %zu file%s \"%s\"", count, count == 1 ? "," : "s, such as",
+                dc_json_text(dc_json_item(files, 0), "path"));
+    return DC_OK;
+}
+
+static dc_status commit_journal(const publisher *p, dc_lock *lock, json_object *journal,
+                                dc_error *err)
+{
+    const dc_commit_spec *spec = &p->commit->spec;
+    dc_store *store = lock->store;
+    DC_TRY(dc_draft_start(spec, p->request, journal, err));
+    DC_TRY(dc_nested_finish_below(store, journal, spec->runner, err));
+    DC_TRY(dc_preflight_check_access(lock, journal, err));
+    DC_TRY(dc_draft_complete(spec, store, journal, err));
+    if (p->request->fail_would_empty) DC_TRY(guard_old_rows(p, journal, err));
+    DC_TRY(name_replaced(p, journal, err));
+    DC_TRY(dc_store_sync(store, dc_journal_staging(store, journal), err));
+    DC_TRY(place_journal(p->commit, lock, journal, err));
+    return dc_roll_forward(lock, journal, spec->runner, err);
+}
+
+static dc_status commit_locked(const publisher *p, dc_lock *lock, dc_error *err)
+{
+    dc_commit *commit = p->commit;
+    DC_TRY(finish_pending(p, lock, err));
+    if (commit->phase == DC_PHASE_IN_DOUBT) DC_TRY(resolve_doubt(p, err));
+    if (commit->phase == DC_PHASE_STAGING && p->request->key_name) DC_TRY(check_key(p, err));
+    if (commit->phase != DC_PHASE_STAGING) return DC_OK;
+
+    json_object *journal = NULL;
+    DC_TRY(dc_document_new("journal", &journal, err));
+    dc_code st = commit_journal(p, lock, journal, err);
+    json_object_put(journal);
+    return st;
 }
 
 /* A new lock both replaces a lost one and shuts out any call of ours that is still in flight. */
-static dc_status commit_with_retries(dc_commit *commit, const char *staging, json_object *journal,
-                                     dc_error *err)
+static dc_status commit_with_retries(const publisher *p, dc_error *err)
 {
+    dc_commit *commit = p->commit;
     for (int tries = 1;; tries++) {
         dc_lock lock;
-        DC_TRY(dc_nested_acquire(&commit->store, commit->spec.ctx, commit->spec.after, &lock, err));
-        dc_code st = commit_locked(commit, &lock, staging, journal, err);
+        DC_TRY(
+            dc_nested_acquire(&commit->store, commit->spec.ctx, commit->spec.runner, &lock, err));
+        dc_code st = commit_locked(p, &lock, err);
         bool again = st != DC_OK && tries < MAX_TRIES &&
                      (commit->phase == DC_PHASE_IN_DOUBT || dc_lock_is_lost(&lock));
         dc_lock_release(&lock);
@@ -90,79 +143,58 @@ static dc_status commit_with_retries(dc_commit *commit, const char *staging, jso
     }
 }
 
-static dc_status report_pending(dc_commit *commit, json_object *receipt, dc_error *err)
+/* The caller puts `*folders` whether or not this fails. */
+static dc_status outline(json_object *results, json_object **folders, dc_error *err)
 {
-    dc_error ignored;
-    if (dc_json_set_text(receipt, "status", "commit_pending", &ignored) != DC_OK)
-        dc_warn(commit->store.ctx, "the receipt cannot say that the commit is pending");
+    uint64_t rows = 0;
+    *folders = json_object_new_object();
+    return *folders ? dc_draft_add_results(*folders, results, &rows, err) : dc_fail_memory(err);
+}
+
+dc_status dc_commit_publish(dc_commit *commit, const dc_publication *publication,
+                            dc_commit_phase *phase, dc_error *err)
+{
+    dc_store *store = &commit->store;
+    json_object *receipt = publication->receipt;
+    const char *staging = NULL;
+    *phase = commit->phase;
+    DC_TRY(dc_commit_staging_of(publication->state, &staging, err));
+    store->ctx = publication->ctx;
+
+    publisher p = {commit, publication, dc_json_text(publication->state, "run")};
+    dc_code st = outline(publication->results, &p.folders, err);
+    /* Listed first, so that nothing is left to fail once the journal is gone. */
+    if (st == DC_OK) st = dc_journal_list_files(store, p.folders, "publish", receipt, "files", err);
+    if (st == DC_OK) st = commit_with_retries(&p, err);
+    json_object_put(p.folders);
+    dc_heartbeat_stop(commit->heartbeat);
+    commit->heartbeat = NULL;
+
+    *phase = commit->phase;
+    if (*phase == DC_PHASE_STAGING || *phase == DC_PHASE_DUPLICATE) {
+        json_object_object_del(receipt, "files");
+        json_object_object_del(receipt, "replacedFiles");
+        json_object_object_del(receipt, "partitions");
+        return st;
+    }
+    if (st == DC_OK) return DC_OK;
     return dc_error_hint(err,
                          "The commit %s pending, and readers may see old and new files together. "
                          "Run this job again, or: decant recover %s%s",
-                         commit->phase == DC_PHASE_COMMITTED ? "is" : "may be",
-                         commit->store.fs->url, commit->store.target);
-}
-
-dc_status dc_commit_publish(dc_commit *commit, const dc_context *ctx, json_object *state,
-                            json_object *results, json_object *last_step, json_object *receipt,
-                            dc_error *err)
-{
-    const char *staging = NULL;
-    DC_TRY(dc_commit_staging_of(state, &staging, err));
-    commit->store.ctx = ctx;
-    commit->store.fingerprint = dc_json_text(state, "fingerprint");
-    json_object *journal = NULL;
-    DC_TRY(dc_draft_new(&commit->spec, state, results, last_step, receipt, &journal, err));
-
-    /* Listed first, so that nothing is left to fail once the journal is gone. */
-    dc_code st = dc_journal_list_files(&commit->store, journal, receipt, err);
-    if (st == DC_OK) st = commit_with_retries(commit, staging, journal, err);
-    /* Another job may have finished the commit while this one stood still. */
-    if (st == DC_OK && dc_json_member(journal, "remind") &&
-        dc_reminder_drop(&commit->store, err) != DC_OK)
-        dc_warn(ctx, "the commit is complete, but %s", err->message);
-    json_object_put(journal);
-    dc_heartbeat_stop(commit->heartbeat);
-    commit->heartbeat = NULL;
-    if (st == DC_OK) return DC_OK;
-    if (commit->phase != DC_PHASE_STAGING) return report_pending(commit, receipt, err);
-    json_object_object_del(receipt, "files");
-    return st;
-}
-
-static dc_status count_published(dc_store *store, json_object *folders, size_t *present,
-                                 size_t *missing, dc_error *err)
-{
-    dc_buf entries = {0};
-    dc_code st = DC_OK;
-    json_object_iter folder;
-    json_object_object_foreachC (folders, folder) {
-        st = dc_store_list(store, dc_store_path(store, store->target, "%s", folder.key), &entries,
-                           err);
-        if (st != DC_OK) break;
-        json_object *files = dc_json_member(folder.val, "publish");
-        for (size_t i = 0; i < dc_json_count(files); i++) {
-            json_object *file = dc_json_item(files, i);
-            const dc_file_info *entry = dc_fs_find_entry(&entries, dc_json_text(file, "name"));
-            ++*(entry && entry->size == (uint64_t)dc_json_int(file, "bytes") ? present : missing);
-        }
-    }
-    dc_buf_release(&entries);
-    return st;
+                         *phase == DC_PHASE_COMMITTED ? "is" : "may be", store->fs->url,
+                         store->target);
 }
 
 dc_status dc_commit_find_published(dc_commit *commit, json_object *results, json_object *receipt,
                                    bool *found, dc_error *err)
 {
-    json_object *outline = json_object_new_object();
     json_object *folders = NULL;
-    uint64_t rows = 0;
-    size_t present = 0;
-    size_t missing = 0;
-    dc_code st = dc_json_ensure(outline, "folders", json_type_object, &folders, err);
-    if (st == DC_OK) st = dc_draft_add_results(folders, results, &rows, err);
-    if (st == DC_OK) st = count_published(&commit->store, folders, &present, &missing, err);
-    *found = st == DC_OK && present > 0 && missing == 0;
-    if (*found) st = dc_journal_list_files(&commit->store, outline, receipt, err);
-    json_object_put(outline);
+    dc_file_census census = {0};
+    dc_code st = outline(results, &folders, err);
+    if (st == DC_OK) st = dc_journal_count_files(&commit->store, folders, "publish", &census, err);
+    *found = st == DC_OK && census.present > 0 && census.missing == 0;
+    if (*found)
+        st = dc_journal_list_files(&commit->store, folders, "publish", receipt, "files", err);
+    json_object_put(folders);
     return st;
 }

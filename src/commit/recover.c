@@ -1,20 +1,19 @@
 #include "commit/recover.h"
 
-#include "commit/settle.h"
+#include "commit/cleanup.h"
 #include "fs/path.h"
 #include "fs/walk.h"
 
-typedef struct recovery {
+typedef struct descent {
     const dc_context *ctx;
     dc_fs *fs;
-    dc_after_step after;
-    size_t finished;
+    dc_recovery *recovery;
     size_t failures;
     dc_error first_failure;
-} recovery;
+} descent;
 
 /* One stuck partition must not keep the others pending. */
-static void note_failure(recovery *r, const dc_error *err)
+static void note_failure(descent *r, const dc_error *err)
 {
     if (r->failures++ == 0)
         r->first_failure = *err;
@@ -22,7 +21,14 @@ static void note_failure(recovery *r, const dc_error *err)
         dc_log_failure(r->ctx->log, DC_LOG_WARN, err);
 }
 
-static void recover_folder(recovery *r, const char *folder, size_t depth)
+static bool holds_own_names(const dc_buf *entries)
+{
+    for (size_t i = 0; i < DC_BUF_COUNT(entries, dc_file_info); i++)
+        if (dc_name_after(DC_BUF_ITEMS(entries, dc_file_info)[i].name, DC_OWN_PREFIX)) return true;
+    return false;
+}
+
+static void recover_folder(descent *r, const char *folder, size_t depth)
 {
     dc_error err;
     dc_store store = {.fs = r->fs, .ctx = r->ctx, .target = folder};
@@ -31,12 +37,10 @@ static void recover_folder(recovery *r, const char *folder, size_t depth)
                      ? dc_store_list(&store, folder, &entries, &err)
                      : dc_fail(&err, DC_ERR_LIMIT, "\"%s\" lies more than %d folders deep", folder,
                                DC_WALK_MAX_DEPTH);
-    if (st == DC_OK && dc_settle_is_needed(&entries)) {
-        json_object *journal = NULL;
-        st = dc_settle(&store, NULL, r->after, &journal, &err);
-        r->finished += journal != NULL;
-        json_object_put(journal);
-    }
+    dc_cleanup cleanup = {.runner = r->recovery->runner, .gives_up = r->recovery->gives_up};
+    if (st == DC_OK && holds_own_names(&entries)) st = dc_cleanup_run(&store, &cleanup, &err);
+    r->recovery->finished += cleanup.finished;
+    r->recovery->given_up += cleanup.given_up;
     if (st != DC_OK) note_failure(r, &err);
 
     for (size_t i = 0; i < DC_BUF_COUNT(&entries, dc_file_info); i++) {
@@ -49,9 +53,9 @@ static void recover_folder(recovery *r, const char *folder, size_t depth)
 }
 
 dc_status dc_commit_recover_tree(const dc_context *ctx, dc_fs *fs, const char *path,
-                                 dc_after_step after, size_t *finished, dc_error *err)
+                                 dc_recovery *recovery, dc_error *err)
 {
-    recovery r = {.ctx = ctx, .fs = fs, .after = after};
+    descent r = {.ctx = ctx, .fs = fs, .recovery = recovery};
     dc_store store = {.fs = fs, .ctx = ctx};
     const char *root = dc_path_clean(&store.arena, path);
     dc_file_info info;
@@ -61,8 +65,7 @@ dc_status dc_commit_recover_tree(const dc_context *ctx, dc_fs *fs, const char *p
     if (st == DC_OK) recover_folder(&r, root, 0);
     dc_arena_release(&store.arena);
 
-    *finished = r.finished;
     if (r.failures == 0) return st;
     *err = r.first_failure;
-    return dc_failure(err->code);
+    return dc_error_hint(err, "Remove the cause and recover again, or add --give-up.");
 }

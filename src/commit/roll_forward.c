@@ -1,8 +1,10 @@
-/* Carrying a journal out. Each stage is synced before the next begins. */
+/* Each stage is synced before the next begins. */
+#include "commit/roll_forward.h"
+
 #include <inttypes.h>
 
 #include "commit/journal.h"
-#include "commit/reminder.h"
+#include "commit/record.h"
 #include "fs/path.h"
 
 typedef struct progress {
@@ -12,6 +14,11 @@ typedef struct progress {
     const char *staging;
     json_object *synced; /* the set of parent folders that have been synced */
 } progress;
+
+static bool is_dropped(json_object *entry)
+{
+    return json_object_get_boolean(dc_json_member(entry, "dropped"));
+}
 
 typedef dc_code folder_stage(progress *p, const char *folder, json_object *entry, dc_error *err);
 
@@ -45,22 +52,20 @@ static dc_status publish_file(progress *p, const char *folder, json_object *file
                      path, info.size, bytes);
     else
         return st;
-    return dc_error_hint(err,
-                         "No old file was deleted. To give the commit up, delete the files "
-                         "that \"%s/" DC_JOURNAL_NAME "\" lists to publish, and then the journal.",
-                         p->store->target);
+    return dc_error_hint(err, "To take the commit back: decant recover --give-up %s%s",
+                         p->store->fs->url, p->store->target);
 }
 
 static dc_status make_folder(progress *p, const char *folder, json_object *entry, dc_error *err)
 {
-    return strcmp(folder, p->store->target) == 0 ? DC_OK
-                                                 : dc_store_make_folder(p->store, folder, err);
+    if (is_dropped(entry) || strcmp(folder, p->store->target) == 0) return DC_OK;
+    return dc_store_make_folder(p->store, folder, err);
 }
 
 /* A file must not move into a folder that a power cut could still take away. */
 static dc_status sync_parents(progress *p, const char *folder, json_object *entry, dc_error *err)
 {
-    while (strcmp(folder, p->store->target) != 0) {
+    while (!is_dropped(entry) && strcmp(folder, p->store->target) != 0) {
         folder = dc_path_parent(&p->store->arena, folder);
         if (!folder) return dc_fail_memory(err);
         if (dc_json_member(p->synced, folder)) break;
@@ -80,7 +85,8 @@ static dc_status publish_folder(progress *p, const char *folder, json_object *en
 
 static dc_status sync_folder(progress *p, const char *folder, json_object *entry, dc_error *err)
 {
-    return dc_store_sync(p->store, folder, err);
+    dc_code st = dc_store_sync(p->store, folder, err);
+    return st == DC_ERR_NOT_FOUND && is_dropped(entry) ? DC_OK : st;
 }
 
 static dc_status move_to_trash(progress *p, const char *path, dc_error *err)
@@ -88,12 +94,12 @@ static dc_status move_to_trash(progress *p, const char *path, dc_error *err)
     dc_store *store = p->store;
     const char *trash = NULL;
     DC_TRY(dc_fs_find_trash(store->fs, store->ctx, path, &store->arena, &trash, err));
-    const char *kept = dc_store_path(store, trash, "%s", path + 1);
-    DC_TRY(dc_store_make_path(store, dc_path_parent(&store->arena, kept), err));
-    dc_code st = dc_store_rename(store, path, kept, err);
+    const char *moved = dc_store_path(store, trash, "%s", path + 1);
+    DC_TRY(dc_store_make_path(store, dc_path_parent(&store->arena, moved), err));
+    dc_code st = dc_store_rename(store, path, moved, err);
     if (st != DC_ERR_EXISTS) return st;
-    kept = dc_arena_printf(&store->arena, "%s.%s", kept, dc_json_text(p->journal, "run"));
-    return dc_store_rename(store, path, kept, err);
+    moved = dc_arena_printf(&store->arena, "%s.%s", moved, dc_json_text(p->journal, "run"));
+    return dc_store_rename(store, path, moved, err);
 }
 
 static dc_status delete_file(progress *p, const char *folder, json_object *file, dc_error *err)
@@ -121,21 +127,47 @@ static dc_status clear_folder(progress *p, const char *folder, json_object *entr
     json_object *files = dc_json_member(entry, "delete");
     for (size_t i = 0; i < dc_json_count(files); i++)
         DC_TRY(delete_file(p, folder, dc_json_item(files, i), err));
-    return dc_json_count(files) > 0 ? dc_store_sync(p->store, folder, err) : DC_OK;
+    return dc_json_count(files) > 0 ? sync_folder(p, folder, entry, err) : DC_OK;
 }
 
-static dc_status run_last_step(progress *p, dc_after_step after, dc_error *err)
+static dc_status void_records(progress *p, dc_error *err)
+{
+    dc_store *store = p->store;
+    json_object *paths = dc_json_member(p->journal, "void");
+    for (size_t i = 0; i < dc_json_count(paths); i++) {
+        const char *path =
+            dc_store_file_path(store, "", json_object_get_string(dc_json_item(paths, i)));
+        DC_TRY(dc_lock_discard(p->lock, path, err));
+        dc_code st = dc_store_sync(store, dc_path_parent(&store->arena, path), err);
+        if (st != DC_OK && st != DC_ERR_NOT_FOUND) return st;
+    }
+    return DC_OK;
+}
+
+/* An empty folder does no harm, and one that holds hidden files or a deeper partition stays. */
+static dc_status remove_if_dropped(progress *p, const char *folder, json_object *entry,
+                                   dc_error *err)
+{
+    while (is_dropped(entry) && folder && strcmp(folder, p->store->target) != 0 &&
+           dc_store_remove(p->store, folder, false, err) == DC_OK)
+        folder = dc_path_parent(&p->store->arena, folder);
+    return DC_OK;
+}
+
+static dc_status run_last_step(progress *p, dc_step_runner runner, dc_error *err)
 {
     json_object *step = dc_json_member(p->journal, "after");
     if (!step) return DC_OK;
-    if (after.run) return after.run(after.user, p->store->ctx, step, err);
+    /* A step is not fenced, so a holder that has stood still must not start one. */
+    if (dc_lock_is_lost(p->lock)) return dc_fail(err, DC_ERR_IO, "the commit lock was broken");
+    if (runner.run) return runner.run(runner.user, p->store->ctx, step, err);
     dc_error_set(err, DC_ERR_UNSUPPORTED,
                  "the files are published, but the commit's last step needs the metastore");
     return dc_error_hint(err, "Run the job that began this commit again, or decant recover with "
                               "-o metastoreUri=URI.");
 }
 
-static dc_status carry_out(progress *p, dc_after_step after, dc_error *err)
+static dc_status carry_out(progress *p, dc_step_runner runner, dc_error *err)
 {
     dc_store *store = p->store;
     /* A journal that can be seen may not be durable yet. */
@@ -145,34 +177,31 @@ static dc_status carry_out(progress *p, dc_after_step after, dc_error *err)
     DC_TRY(for_each_folder(p, publish_folder, err));
     DC_TRY(for_each_folder(p, sync_folder, err));
     DC_TRY(for_each_folder(p, clear_folder, err));
-    DC_TRY(run_last_step(p, after, err));
-    DC_TRY(dc_reminder_leave(p->lock, p->journal, err));
+    DC_TRY(void_records(p, err));
+    DC_TRY(run_last_step(p, runner, err));
+    DC_TRY(for_each_folder(p, remove_if_dropped, err));
+    DC_TRY(dc_record_store(p->lock, p->journal, err));
 
-    /* Slow work comes before the journal goes: a job that is killed after that, and before it
-     * exits, looks failed and leaves nothing to tell its retry otherwise. */
     DC_TRY(dc_lock_discard(p->lock, p->staging, err));
     const char *path = dc_store_path(store, store->target, DC_JOURNAL_NAME);
-    const char *done = dc_store_path(store, p->lock->holder, "done-%zu", p->lock->discarded++);
-    dc_code st = dc_store_rename(store, path, done, err);
+    dc_code st = dc_store_rename(store, path, dc_lock_new_path(p->lock), err);
     if (st != DC_OK && !dc_store_is_missing(store, path)) return st;
     if (dc_store_sync(store, store->target, err) != DC_OK)
         dc_warn(store->ctx, "the commit is complete, but %s", err->message);
     return DC_OK;
 }
 
-dc_status dc_journal_finish(dc_lock *lock, json_object *journal, dc_after_step after, dc_error *err)
+dc_status dc_roll_forward(dc_lock *lock, json_object *journal, dc_step_runner runner, dc_error *err)
 {
     dc_store *store = lock->store;
-    const char *staging_path = dc_json_text(journal, "stagingPath");
     progress p = {
         .lock = lock,
         .store = store,
         .journal = journal,
-        .staging = dc_store_path(store, staging_path ? staging_path : store->target,
-                                 DC_STAGE_PREFIX "%s", dc_json_text(journal, "run")),
+        .staging = dc_journal_staging(store, journal),
         .synced = json_object_new_object(),
     };
-    dc_code st = p.synced ? carry_out(&p, after, err) : dc_fail_memory(err);
+    dc_code st = p.synced ? carry_out(&p, runner, err) : dc_fail_memory(err);
     json_object_put(p.synced);
     if (st == DC_OK) return DC_OK;
     return dc_error_context(err, "finishing the commit in \"%s%s\"", store->fs->url, store->target);

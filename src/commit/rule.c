@@ -4,14 +4,9 @@
 #include "commit/store.h"
 #include "fs/path.h"
 
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 bool dc_commit_owns_name(const char *name)
 {
-    return starts_with(name, DC_OWN_PREFIX);
+    return dc_name_after(name, DC_OWN_PREFIX) != NULL;
 }
 
 bool dc_commit_is_journal(const char *name)
@@ -31,9 +26,8 @@ static bool starts_with_uuid(const char *text)
 /* ord__2031__UUID starts with ord__, but is the output of the fileName ord__2031. */
 static bool is_output_of(const char *name, const char *file_name)
 {
-    if (!starts_with(name, file_name)) return false;
-    const char *rest = name + strlen(file_name);
-    if (!starts_with(rest, "__")) return false;
+    const char *rest = dc_name_after(name, file_name);
+    if (!rest || !dc_name_after(rest, "__")) return false;
     for (const char *later = strstr(rest + 1, "__"); later; later = strstr(later + 1, "__"))
         if (starts_with_uuid(later + 2)) return false;
     return true;
@@ -44,7 +38,7 @@ bool dc_rule_covers(const dc_folder_rule *rule, const dc_file_info *entry)
     if (dc_commit_owns_name(entry->name)) return false;
     switch (rule->scope) {
     case DC_SCOPE_OUTPUT: return !entry->is_folder && is_output_of(entry->name, rule->file_name);
-    case DC_SCOPE_PREFIX: return starts_with(entry->name, rule->file_name);
+    case DC_SCOPE_PREFIX: return dc_name_after(entry->name, rule->file_name) != NULL;
     case DC_SCOPE_VISIBLE:
         return !dc_path_is_hidden(entry->name) && !(entry->is_folder && strchr(entry->name, '='));
     case DC_SCOPE_FILES: return !entry->is_folder;

@@ -5,7 +5,7 @@
 #include "fs/fs.h"
 
 typedef enum dc_rule_action {
-    DC_RULE_KEEP,
+    DC_RULE_APPEND,
     DC_RULE_REFUSE,
     DC_RULE_REPLACE,
 } dc_rule_action;
@@ -18,7 +18,6 @@ typedef enum dc_rule_scope {
 } dc_rule_scope;
 
 typedef struct dc_folder_rule {
-    const char *folder; /* below the target; "" for the target itself */
     dc_rule_action action;
     dc_rule_scope scope;
     const char *file_name;

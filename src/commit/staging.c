@@ -1,5 +1,6 @@
 #include "commit/staging.h"
 
+#include "commit/access.h"
 #include "commit/journal.h"
 #include "fs/path.h"
 
@@ -87,7 +88,7 @@ dc_status dc_staging_read_result(const dc_staging *staging, size_t task, json_ob
 }
 
 /* Written whole under the attempt's name, then renamed: atomic, and exclusive. */
-static dc_status place_manifest(dc_store *store, size_t task, const char *attempt,
+static dc_status place_manifest(dc_store *store, size_t task, const char *attempt, uint32_t mode,
                                 json_object *result, dc_error *err)
 {
     const char *draft = dc_store_path(store, store->target, ".attempt-%s", attempt);
@@ -97,6 +98,7 @@ static dc_status place_manifest(dc_store *store, size_t task, const char *attemp
     if (st == DC_OK) st = dc_json_set_take(manifest, "result", json_object_get(result), err);
     if (st == DC_OK) st = dc_store_write(store, draft, manifest, err);
     json_object_put(manifest);
+    if (st == DC_OK) st = dc_access_narrow(store, draft, mode, err);
     /* A manifest must never outlive the files that it names. */
     if (st == DC_OK) st = dc_store_sync(store, store->target, err);
     return st == DC_OK ? dc_store_rename(store, draft, manifest_path(store, task), err) : st;
@@ -116,12 +118,13 @@ static void yield_to(const dc_staging *staging, json_object *manifest, const cha
     *result = json_object_get(dc_json_member(manifest, "result"));
 }
 
-dc_status dc_staging_record(const dc_staging *staging, size_t task, const char *attempt,
-                            json_object **result, dc_error *err)
+dc_status dc_staging_store_result(const dc_staging *staging, size_t task, const char *attempt,
+                                  json_object **result, dc_error *err)
 {
     dc_store store = store_of(staging);
     json_object *manifest = NULL;
-    dc_code st = place_manifest(&store, task, attempt, *result, err);
+    dc_code st =
+        place_manifest(&store, task, attempt, dc_access_mode_of(staging->state), *result, err);
     if (st == DC_ERR_EXISTS) {
         st = read_manifest(&store, task, &manifest, err);
         if (st == DC_OK) yield_to(staging, manifest, attempt, result);

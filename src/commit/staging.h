@@ -23,9 +23,9 @@ dc_status dc_staging_add_file(json_object *result, const char *folder, const cha
 
 /* Stores `*result` as the task's manifest. If another attempt came first, gives up this one's files
  * and replaces `*result` with that one's. */
-dc_status dc_staging_record(const dc_staging *staging, size_t task, const char *attempt,
-                            json_object **result, dc_error *err);
-/* The task's recorded result, or NULL if it has none. */
+dc_status dc_staging_store_result(const dc_staging *staging, size_t task, const char *attempt,
+                                  json_object **result, dc_error *err);
+/* The task's stored result, or NULL if it has none. */
 dc_status dc_staging_read_result(const dc_staging *staging, size_t task, json_object **out,
                                  dc_error *err);
 

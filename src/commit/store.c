@@ -22,6 +22,12 @@ char *dc_store_path(dc_store *store, const char *folder, const char *format, ...
     return path;
 }
 
+char *dc_store_file_path(dc_store *store, const char *folder_below_target, const char *name)
+{
+    dc_arena *arena = &store->arena;
+    return dc_path_join(arena, dc_path_join(arena, store->target, folder_below_target), name);
+}
+
 /* Both ends differ from the final name, for readers whose patterns reach into hidden folders. */
 char *dc_store_staged_path(dc_store *store, const char *staging, const char *name)
 {
@@ -93,11 +99,16 @@ dc_status dc_store_sync(dc_store *store, const char *folder, dc_error *err)
                   : dc_fail_memory(err);
 }
 
+static int version_of(const char *kind)
+{
+    return strcmp(kind, "journal") == 0 ? 2 : 1;
+}
+
 dc_status dc_document_new(const char *kind, json_object **out, dc_error *err)
 {
     json_object *document = json_object_new_object();
     dc_code st = dc_json_set_text(document, "decant", kind, err);
-    if (st == DC_OK) st = dc_json_set_int(document, "version", DC_DOCUMENT_VERSION, err);
+    if (st == DC_OK) st = dc_json_set_int(document, "version", version_of(kind), err);
     if (st == DC_OK)
         *out = document;
     else
@@ -111,9 +122,9 @@ static dc_status check_kind(json_object *document, const char *kind, dc_error *e
     int64_t version = dc_json_int(document, "version");
     if (!found || strcmp(found, kind) != 0 || version < 1)
         return dc_fail(err, DC_ERR_CORRUPT, "the %s is damaged", kind);
-    if (version == DC_DOCUMENT_VERSION) return DC_OK;
-    dc_error_set(err, DC_ERR_UNSUPPORTED, "the %s has version %" PRId64 ", and we read only %d",
-                 kind, version, DC_DOCUMENT_VERSION);
+    if (version <= version_of(kind)) return DC_OK;
+    dc_error_set(err, DC_ERR_UNSUPPORTED, "the %s has version %" PRId64 ", and we read up to %d",
+                 kind, version, version_of(kind));
     return dc_error_hint(err, "Use the newer decant that wrote it.");
 }
 
@@ -134,6 +145,12 @@ dc_status dc_document_parse(dc_slice text, const char *kind, json_object **out, 
     else
         json_object_put(document);
     return st;
+}
+
+bool dc_document_has(json_object *object, const char *key, const char *text)
+{
+    const char *found = dc_json_text(object, key);
+    return found && text && strcmp(found, text) == 0;
 }
 
 dc_status dc_store_read(dc_store *store, const char *path, const char *kind, json_object **out,

@@ -4,19 +4,27 @@
 
 #include "fs/fs.h"
 
-/* Everything that we keep in a target has one of these names. docs/commit.md describes them. */
+/* Everything that we store in a target has one of these names. docs/commit.md describes them. */
 #define DC_OWN_PREFIX ".decant-"
 #define DC_JOURNAL_NAME DC_OWN_PREFIX "journal"
 #define DC_LOCK_NAME DC_OWN_PREFIX "lock"
 #define DC_STAGE_PREFIX DC_OWN_PREFIX "stage-"
 #define DC_CLAIM_PREFIX DC_OWN_PREFIX "claim-"
-#define DC_DONE_PREFIX DC_OWN_PREFIX "done-"
+#define DC_KEYS_NAME DC_OWN_PREFIX "keys"
+#define DC_JOB_NAME_PREFIX "job-"
+#define DC_JOB_RECORD_PREFIX DC_OWN_PREFIX DC_JOB_NAME_PREFIX
+#define DC_DONE_PREFIX DC_OWN_PREFIX "done-" /* a finished journal of version 1 */
 #define DC_WASTE_PREFIX DC_OWN_PREFIX "waste-"
 
 enum {
-    DC_DOCUMENT_VERSION = 1,
-    DC_DOCUMENT_MAX_BYTES = 256 << 20,
+    DC_DOCUMENT_MAX_BYTES = 256 << 20
 };
+
+/* What follows `prefix` in `name`, or NULL if the name starts otherwise. */
+static inline const char *dc_name_after(const char *name, const char *prefix)
+{
+    return strncmp(name, prefix, strlen(prefix)) == 0 ? name + strlen(prefix) : NULL;
+}
 
 /* Used by one thread. Paths gather in the arena until the user releases it. */
 typedef struct dc_store {
@@ -24,11 +32,11 @@ typedef struct dc_store {
     const dc_context *ctx;
     const char *target;
     dc_arena arena;
-    const char *fingerprint; /* of the job at work, if it is a job */
 } dc_store;
 
 /* NULL if `folder` is, or memory has run out. The calls below report such a path as the latter. */
 char *dc_store_path(dc_store *store, const char *folder, const char *format, ...) DC_PRINTF(3);
+char *dc_store_file_path(dc_store *store, const char *folder_below_target, const char *name);
 /* What a file that will be published as `name` is called while it is staged. */
 char *dc_store_staged_path(dc_store *store, const char *staging, const char *name);
 
@@ -49,8 +57,10 @@ dc_status dc_store_sync(dc_store *store, const char *folder, dc_error *err);
 
 /* Documents are JSON objects that name their `kind` and version. */
 dc_status dc_document_new(const char *kind, json_object **out, dc_error *err);
-/* DC_ERR_CORRUPT for anything but such an object, DC_ERR_UNSUPPORTED for another version. */
+/* DC_ERR_CORRUPT for anything but such an object, DC_ERR_UNSUPPORTED for a later version. */
 dc_status dc_document_parse(dc_slice text, const char *kind, json_object **out, dc_error *err);
+/* Whether `object`, which may be NULL, has this text under `key`. */
+bool dc_document_has(json_object *object, const char *key, const char *text);
 dc_status dc_store_read(dc_store *store, const char *path, const char *kind, json_object **out,
                         dc_error *err);
 dc_status dc_store_write(dc_store *store, const char *path, json_object *document, dc_error *err);

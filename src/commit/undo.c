@@ -1,4 +1,6 @@
 /* Giving up a run that has not committed. */
+#include "commit/journal.h"
+#include "commit/lock.h"
 #include "commit/run.h"
 #include "fs/path.h"
 
@@ -9,7 +11,7 @@ static bool journal_may_need(dc_store *store, json_object *state)
     dc_error ignored;
     json_object *journal = NULL;
     bool needed = dc_journal_read(store, &journal, &ignored) != DC_OK ||
-                  dc_journal_has(journal, "run", dc_json_text(state, "run"));
+                  dc_document_has(journal, "run", dc_json_text(state, "run"));
     json_object_put(journal);
     return needed;
 }
@@ -31,7 +33,8 @@ void dc_commit_abort(dc_commit *commit, const dc_context *ctx, json_object *stat
     store->ctx = ctx;
     dc_heartbeat_stop(commit->heartbeat);
     commit->heartbeat = NULL;
-    if (commit->phase != DC_PHASE_STAGING || json_object_get_boolean(dc_json_member(state, "keep")))
+    if (commit->phase == DC_PHASE_IN_DOUBT || commit->phase == DC_PHASE_COMMITTED ||
+        json_object_get_boolean(dc_json_member(state, "keep")))
         return;
 
     const char *staging = dc_json_text(state, "staging");
@@ -49,7 +52,7 @@ static dc_status discard_locked(dc_lock *lock, const char *run, const char *stag
     dc_store *store = lock->store;
     json_object *journal = NULL;
     DC_TRY(dc_journal_read(store, &journal, err));
-    bool committed = dc_journal_has(journal, "run", run);
+    bool committed = dc_document_has(journal, "run", run);
     json_object_put(journal);
     if (!committed) return dc_lock_discard(lock, staging, err);
     dc_error_set(err, DC_ERR_EXISTS, "the run is past its commit point, and cannot be given up");

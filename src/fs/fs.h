@@ -7,12 +7,28 @@
 #include "base/option.h"
 #include "io/stream.h"
 
+/* Tells a file or folder from all others on its file system, under any name. */
+typedef struct dc_file_id {
+    uint64_t device;
+    uint64_t number; /* 0 if unknown */
+} dc_file_id;
+
+/* A file system leaves zero what it does not have. */
 typedef struct dc_file_info {
     const char *name; /* the last part of the path; set by list only */
     bool is_folder;
     uint64_t size;
     int64_t modified_ms; /* by the file system's clock */
+    int64_t changed_ns;  /* of any change to the file; unlike modified_ms, it cannot be set back */
+    dc_file_id id;
+    uint32_t mode;  /* as for chmod */
+    uint64_t group; /* equal for files of one group */
 } dc_file_info;
+
+static inline bool dc_file_is_same(const dc_file_info *a, const dc_file_info *b)
+{
+    return a->id.number != 0 && a->id.number == b->id.number && a->id.device == b->id.device;
+}
 
 typedef struct dc_fs dc_fs;
 
@@ -45,13 +61,35 @@ typedef struct dc_fs_ops {
     /* Optional. The trash for one path, where that may not be dc_fs.trash. */
     dc_status (*find_trash)(dc_fs *fs, const dc_context *ctx, const char *path, dc_arena *arena,
                             const char **out, dc_error *err);
+    /* Optional. DC_ERR_UNSUPPORTED where the file system turns out to have no permissions. */
+    dc_status (*set_mode)(dc_fs *fs, const dc_context *ctx, const char *path, uint32_t mode,
+                          dc_error *err);
+    /* The absolute path with no link and no "..", in `arena`. The path need not exist. */
+    dc_status (*resolve)(dc_fs *fs, const dc_context *ctx, const char *path, dc_arena *arena,
+                         const char **out, dc_error *err);
 } dc_fs_ops;
+
+typedef struct dc_fs_request {
+    const dc_context *ctx;
+    const char *scheme;      /* the driver's own spelling */
+    dc_slice authority;      /* what lies between "//" and the path; may be empty */
+    json_object *parameters; /* holds the dc_fs_cluster_options; may be NULL */
+} dc_fs_request;
+
+/* A kind of file system. list.def lists them. */
+typedef struct dc_fs_driver {
+    const char *const *schemes; /* ends with NULL */
+    dc_status (*connect)(const dc_fs_request *request, dc_fs **out, dc_error *err);
+    bool is_local;  /* its paths are this host's, and a URL's authority means nothing */
+    bool has_links; /* or mounts, so that two resolved paths may lead to one folder */
+    bool sizes_lag; /* a file's listed size may be too small until its writer closes it */
+} dc_fs_driver;
 
 struct dc_fs {
     const dc_fs_ops *ops;
     const char *url;   /* what goes before a path in messages: "hdfs://ns1", or "" for local disk */
     const char *trash; /* the user's, as "/user/NAME/.Trash/Current"; NULL where there is none */
-    bool sizes_lag;    /* a file's listed size may be too small until its writer closes it */
+    const dc_fs_driver *driver;
 };
 
 dc_status dc_fs_local_new(dc_fs **out, dc_error *err);

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "hive/partition.h"
+
 enum {
     INSERT_ONLY_TABLES = 2, /* a client capability, without which such a table is an exception */
     ALL_PARTITIONS = -1,
@@ -126,4 +128,34 @@ dc_status dc_metastore_visit_partitions(dc_metastore *metastore, const dc_contex
     }
     dc_arena_release(&arena);
     return st;
+}
+
+static dc_status put_values(dc_thrift_writer *request, const dc_hive_table *table, dc_strings names,
+                            dc_arena *arena, dc_error *err)
+{
+    dc_thrift_put_list(request, 1, DC_THRIFT_STRING, names.count * table->keys.count);
+    for (size_t i = 0; i < names.count; i++) {
+        const char **values = NULL;
+        DC_TRY(dc_partition_split(table->keys, names.items[i], arena, &values, err));
+        for (size_t key = 0; key < table->keys.count; key++)
+            dc_thrift_put_text(request, DC_THRIFT_ITEM, values[key]);
+    }
+    return DC_OK;
+}
+
+dc_status dc_metastore_check_names(dc_metastore *metastore, const dc_context *ctx,
+                                   const dc_hive_table *table, dc_strings names, dc_error *err)
+{
+    if (names.count == 0) return DC_OK;
+    dc_arena arena = {0};
+    const dc_thrift *unused = NULL;
+    dc_thrift_writer request = dc_metastore_request("partition_name_has_valid_characters");
+    dc_code st = put_values(&request, table, names, &arena, err);
+    dc_thrift_put_number(&request, 2, DC_THRIFT_BOOL, true); /* say why not, in an exception */
+    if (st == DC_OK)
+        st = dc_metastore_call_take(metastore, ctx, &request, &arena, &unused, err);
+    else
+        dc_buf_release(&request.bytes);
+    dc_arena_release(&arena);
+    return st == DC_ERR_UNSUPPORTED ? DC_OK : st;
 }

@@ -28,6 +28,11 @@ dc_status dc_metastore_visit_partitions(dc_metastore *metastore, const dc_contex
                                         const dc_hive_table *table, dc_strings names,
                                         dc_partition_visitor *visit, void *user, dc_error *err);
 
+/* Fails if the metastore's rule for the characters of partition values would refuse one of these
+ * partitions. */
+dc_status dc_metastore_check_names(dc_metastore *metastore, const dc_context *ctx,
+                                   const dc_hive_table *table, dc_strings names, dc_error *err);
+
 /* Says that files have come or gone. */
 typedef struct dc_hive_change {
     const char *database;
@@ -35,12 +40,13 @@ typedef struct dc_hive_change {
     const char *table_location; /* as when the files were written */
     const char *signature;      /* likewise */
     dc_strings partitions;
+    dc_strings dropped;
     const char *location; /* of the one partition, if it is new; NULL for the usual place */
     bool replaced;        /* they hold only new files, which are stored as the table says */
 } dc_hive_change;
 
-/* Adds the partitions that are missing, and drops the statistics of the others and of the table.
- * Safe to repeat. */
+/* Adds the partitions that are missing, drops the statistics of the others and of the table, and
+ * takes the dropped partitions out. Safe to repeat. */
 dc_status dc_metastore_register(dc_metastore *metastore, const dc_context *ctx,
                                 const dc_hive_change *change, dc_error *err);
 

@@ -149,6 +149,21 @@ static dc_status register_batch(registration *r, dc_strings names, dc_error *err
     return send_request(r, &request, err);
 }
 
+/* The commit has deleted the files that were its to delete. */
+static dc_status drop_if_present(void *user, const char *name, const dc_hive_partition *partition,
+                                 dc_error *err)
+{
+    registration *r = user;
+    if (!partition) return DC_OK;
+    dc_arena_reset(&r->scratch);
+    dc_thrift_writer request = dc_metastore_request("drop_partition_by_name");
+    dc_thrift_put_text(&request, 1, r->table.database);
+    dc_thrift_put_text(&request, 2, r->table.name);
+    dc_thrift_put_text(&request, 3, name);
+    dc_thrift_put_number(&request, 4, DC_THRIFT_BOOL, false); /* deleteData */
+    return send_request(r, &request, err);
+}
+
 static bool has_statistics(const dc_thrift *parameters)
 {
     for (const dc_thrift *key = parameters ? parameters->first : NULL; key; key = key->next->next)
@@ -177,8 +192,8 @@ static dc_status check_same_table(registration *r, dc_error *err)
     if (dc_hive_layout_check_unchanged(&r->table, change->table_location, change->signature,
                                        &r->arena, err) == DC_OK)
         return DC_OK;
-    return dc_error_hint(err, "Check metastoreUri. Change the table back, or delete "
-                              ".decant-journal to give the registration up.");
+    return dc_error_hint(err, "Check metastoreUri. Change the table back, or run decant recover "
+                              "with --give-up.");
 }
 
 dc_status dc_metastore_register(dc_metastore *metastore, const dc_context *ctx,
@@ -193,6 +208,9 @@ dc_status dc_metastore_register(dc_metastore *metastore, const dc_context *ctx,
     for (size_t at = 0; st == DC_OK && at < all.count; at += DC_PARTITIONS_PER_CALL)
         st = register_batch(
             &r, (dc_strings){all.items + at, DC_MIN(all.count - at, DC_PARTITIONS_PER_CALL)}, err);
+    if (st == DC_OK)
+        st = dc_metastore_visit_partitions(metastore, ctx, &r.table, change->dropped,
+                                           drop_if_present, &r, err);
     dc_buf_release(&r.added.items.bytes);
     dc_buf_release(&r.altered.items.bytes);
     dc_arena_release(&r.scratch);

@@ -18,7 +18,8 @@ static void fuzz_journal(dc_slice text)
     dc_store store = {.fs = &(dc_fs){.url = ""}, .target = "t"};
     json_object *receipt = json_object_new_object();
     if (dc_journal_check(journal, &err) == DC_OK &&
-        dc_journal_list_files(&store, journal, receipt, &err) == DC_OK) {
+        dc_journal_list_files(&store, dc_json_member(journal, "folders"), "publish", receipt,
+                              "files", &err) == DC_OK) {
         json_object *files = dc_json_member(receipt, "files");
         for (size_t i = 0; i < dc_json_count(files); i++)
             assert(dc_path_is_inside(dc_json_text(dc_json_item(files, i), "path")));

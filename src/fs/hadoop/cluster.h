@@ -72,6 +72,8 @@ dc_status dc_cluster_fail_refused(dc_error *err);
 /* Checks a name from a listing, copies it to `arena` for `info`, and appends that to `out`. */
 dc_status dc_cluster_add_entry(dc_slice name, dc_file_info *info, dc_arena *arena, dc_buf *out,
                                dc_error *err);
+/* For dc_file_info.group. The name may be NULL. */
+uint64_t dc_cluster_group_number(const char *name);
 /* Has nothing to do: a NameNode answers only once a change is in its journal. */
 dc_status dc_cluster_sync_folder(dc_fs *fs, const dc_context *ctx, const char *path, dc_error *err);
 

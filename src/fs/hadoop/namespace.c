@@ -1,4 +1,5 @@
 /* Paths, names and times in HDFS, whichever protocol reaches it. */
+#include <isa-l/crc64.h>
 #include <stdlib.h>
 
 #include "base/system.h"
@@ -87,4 +88,9 @@ dc_status dc_cluster_add_entry(dc_slice name, dc_file_info *info, dc_arena *aren
 dc_status dc_cluster_sync_folder(dc_fs *fs, const dc_context *ctx, const char *path, dc_error *err)
 {
     return DC_OK;
+}
+
+uint64_t dc_cluster_group_number(const char *name)
+{
+    return name ? crc64_ecma_refl(0, (const uint8_t *)name, strlen(name)) : 0;
 }

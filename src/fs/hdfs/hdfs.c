@@ -7,7 +7,8 @@
 #include "fs/path.h"
 
 enum {
-    FOLDER_MODE = 0777
+    FOLDER_MODE = 0777,
+    MODE_BITS = 01777, /* higher ones are flags */
 };
 
 /* One operation on a path. Its arena holds the resolved path and the replies. */
@@ -38,7 +39,10 @@ static dc_status describe(const Hdfs__FileStatus *status, dc_file_info *out, dc_
         return dc_fail(err, DC_ERR_CORRUPT, "the NameNode gave an impossible size or time");
     *out = (dc_file_info){.is_folder = status->type == HDFS__FILE_STATUS__TYPE__FOLDER,
                           .size = status->size,
-                          .modified_ms = (int64_t)status->modified_ms};
+                          .modified_ms = (int64_t)status->modified_ms,
+                          .id.number = status->file_id,
+                          .mode = status->permission ? status->permission->mode & MODE_BITS : 0,
+                          .group = dc_cluster_group_number(status->group)};
     return DC_OK;
 }
 
@@ -164,6 +168,26 @@ static dc_status hdfs_touch(dc_fs *fs, const dc_context *ctx, const char *path, 
     return end(&op, st, "touching", err);
 }
 
+static dc_status hdfs_set_mode(dc_fs *fs, const dc_context *ctx, const char *path, uint32_t mode,
+                               dc_error *err)
+{
+    operation op;
+    dc_code st = begin(&op, fs, ctx, path, err);
+    Hdfs__Permission permission = {DC_PB(permission), mode};
+    const Hdfs__SetPermission request = {DC_PB(set_permission), op.path, &permission};
+    if (st == DC_OK) st = dc_hdfs_tell(op.hdfs, ctx, "setPermission", &request.base, err);
+    return end(&op, st, "setting the permissions of", err);
+}
+
+static dc_status hdfs_resolve(dc_fs *fs, const dc_context *ctx, const char *path, dc_arena *arena,
+                              const char **out, dc_error *err)
+{
+    char *resolved = NULL;
+    DC_TRY(dc_cluster_resolve(&((dc_hdfs *)fs)->cluster, path, arena, &resolved, err));
+    *out = resolved;
+    return DC_OK;
+}
+
 static void hdfs_free(dc_fs *fs)
 {
     dc_hdfs *hdfs = (dc_hdfs *)fs;
@@ -186,9 +210,20 @@ static dc_status set_up(dc_hdfs *hdfs, const dc_context *ctx, dc_slice authority
     (void)snprintf(hdfs->name, sizeof hdfs->name, "decant_%s", id);
     hdfs->base.url = hdfs->cluster.url;
     hdfs->base.trash = hdfs->cluster.trash;
-    hdfs->base.sizes_lag = true;
     return dc_hdfs_keeper_new(hdfs, ctx->log, &hdfs->keeper, err);
 }
+
+static dc_status connect_hdfs(const dc_fs_request *request, dc_fs **out, dc_error *err)
+{
+    return dc_hdfs_new(request->ctx, request->authority, request->parameters, dc_channel_dial, out,
+                       err);
+}
+
+const dc_fs_driver dc_hdfs_driver = {
+    .schemes = (const char *const[]){"hdfs", NULL},
+    .connect = connect_hdfs,
+    .sizes_lag = true,
+};
 
 dc_status dc_hdfs_new(const dc_context *ctx, dc_slice authority, json_object *parameters,
                       dc_hdfs_dialer *dial, dc_fs **out, dc_error *err)
@@ -204,10 +239,13 @@ dc_status dc_hdfs_new(const dc_context *ctx, dc_slice authority, json_object *pa
         .sync_folder = dc_cluster_sync_folder,
         .touch = hdfs_touch,
         .free = hdfs_free,
+        .set_mode = hdfs_set_mode,
+        .resolve = hdfs_resolve,
     };
     dc_hdfs *hdfs = calloc(1, sizeof *hdfs);
     if (!hdfs) return dc_fail_memory(err);
     hdfs->base.ops = &ops;
+    hdfs->base.driver = &dc_hdfs_driver;
     hdfs->dial = dial;
     pthread_mutex_init(&hdfs->lock, NULL);
     dc_code st = set_up(hdfs, ctx, authority, parameters, err);

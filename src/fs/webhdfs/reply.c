@@ -1,5 +1,7 @@
 #include "fs/webhdfs/reply.h"
 
+#include <stdlib.h>
+
 #include "fs/hadoop/cluster.h"
 #include "fs/hadoop/exception.h"
 
@@ -64,6 +66,10 @@ static dc_status describe(const json_object *status, dc_web_status *out, dc_erro
     DC_TRY(get_count(status, "length", &size, err));
     out->info.is_folder = strcmp(json_object_get_string(type), "DIRECTORY") == 0;
     out->info.size = (uint64_t)size;
+    out->info.id.number = (uint64_t)out->id;
+    const char *permission = dc_json_text(status, "permission");
+    out->info.mode = permission ? (uint32_t)(strtoul(permission, NULL, 8) & 01777) : 0;
+    out->info.group = dc_cluster_group_number(dc_json_text(status, "group"));
     return get_count(status, "modificationTime", &out->info.modified_ms, err);
 }
 

@@ -1,6 +1,5 @@
-/* The dc_fs of WebHDFS, and the calls that touch only the NameNode. */
-#include "fs/webhdfs/webhdfs.h"
-
+/* HDFS over HTTP, through a NameNode or an HttpFS gateway: its dc_fs, and the calls that touch only
+ * the NameNode. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -209,6 +208,26 @@ static dc_status web_find_trash(dc_fs *fs, const dc_context *ctx, const char *pa
     return end(&op, st, "finding the trash for", err);
 }
 
+static dc_status web_set_mode(dc_fs *fs, const dc_context *ctx, const char *path, uint32_t mode,
+                              dc_error *err)
+{
+    operation op;
+    char query[64];
+    dc_code st = begin(&op, fs, ctx, path, err);
+    (void)snprintf(query, sizeof query, "op=SETPERMISSION&permission=%" PRIo32, mode);
+    if (st == DC_OK) st = ask(&op, (dc_web_request){.method = "PUT", .query = query}, err);
+    return end(&op, st, "setting the permissions of", err);
+}
+
+static dc_status web_resolve(dc_fs *fs, const dc_context *ctx, const char *path, dc_arena *arena,
+                             const char **out, dc_error *err)
+{
+    char *resolved = NULL;
+    DC_TRY(dc_cluster_resolve(&((dc_webhdfs *)fs)->cluster, path, arena, &resolved, err));
+    *out = resolved;
+    return DC_OK;
+}
+
 static void web_free(dc_fs *fs)
 {
     dc_webhdfs *web = (dc_webhdfs *)fs;
@@ -229,15 +248,21 @@ static dc_status set_up(dc_webhdfs *web, dc_slice authority, bool uses_tls, json
     DC_TRY(dc_cluster_init(cluster, &schemes[uses_tls], authority, parameters, err));
     web->base.url = cluster->url;
     web->base.trash = cluster->trash;
-    web->base.sizes_lag = true;
     web->prefix = uses_tls ? "https://" : "http://";
     web->wants_kerberos = cluster->kerberos && cluster->demands_security;
     if (cluster->kerberos || cluster->token) DC_TRY(dc_crypto_new(&web->crypto, err));
     return dc_http_new(&web->http, err);
 }
 
-dc_status dc_webhdfs_new(dc_slice authority, bool uses_tls, json_object *parameters, dc_fs **out,
-                         dc_error *err)
+static dc_status connect_web(const dc_fs_request *request, dc_fs **out, dc_error *err);
+
+const dc_fs_driver dc_webhdfs_driver = {
+    .schemes = (const char *const[]){"webhdfs", "swebhdfs", NULL},
+    .connect = connect_web,
+    .sizes_lag = true,
+};
+
+static dc_status connect_web(const dc_fs_request *request, dc_fs **out, dc_error *err)
 {
     static const dc_fs_ops ops = {
         .stat = web_stat,
@@ -251,11 +276,15 @@ dc_status dc_webhdfs_new(dc_slice authority, bool uses_tls, json_object *paramet
         .touch = web_touch,
         .free = web_free,
         .find_trash = web_find_trash,
+        .set_mode = web_set_mode,
+        .resolve = web_resolve,
     };
     dc_webhdfs *web = calloc(1, sizeof *web);
     if (!web) return dc_fail_memory(err);
     web->base.ops = &ops;
-    dc_code st = set_up(web, authority, uses_tls, parameters, err);
+    web->base.driver = &dc_webhdfs_driver;
+    bool uses_tls = strcmp(request->scheme, "swebhdfs") == 0;
+    dc_code st = set_up(web, request->authority, uses_tls, request->parameters, err);
     if (st == DC_OK)
         *out = &web->base;
     else

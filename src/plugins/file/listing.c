@@ -104,8 +104,8 @@ static dc_status on_hidden(void *user, const char *folder, const dc_file_info *e
 }
 
 /* A commit that is under way is over in a moment. */
-static dc_status find_settled_files(listing *self, const char *path, dc_arena *arena, dc_buf *out,
-                                    dc_error *err)
+static dc_status find_committed_files(listing *self, const char *path, dc_arena *arena, dc_buf *out,
+                                      dc_error *err)
 {
     size_t before = out->size;
     for (int polls = 1;; polls++) {
@@ -142,7 +142,7 @@ dc_status dc_list_data_files(const dc_context *ctx, dc_fs *fs, dc_glob_dialect d
 {
     listing self = {.walk = {fs, ctx, dialect, on_hidden, &self}};
     for (size_t i = 0; i < paths.count; i++)
-        DC_TRY(find_settled_files(&self, paths.items[i], arena, out, err));
+        DC_TRY(find_committed_files(&self, paths.items[i], arena, out, err));
     if (self.skipped > 0)
         dc_warn(ctx,
                 "skipping %zu hidden files or folders, such as \"%s\"; name them in \"path\" "

@@ -46,7 +46,7 @@ static dc_status confirm_empty(dc_fs *fs, const dc_context *ctx, const dc_file_i
                                dc_error *err)
 {
     dc_input *input = NULL;
-    if (fs->sizes_lag) DC_TRY(open_unchanged(fs, ctx, file, &input, err));
+    if (fs->driver->sizes_lag) DC_TRY(open_unchanged(fs, ctx, file, &input, err));
     dc_input_free(input);
     return DC_OK;
 }

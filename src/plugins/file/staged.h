@@ -8,7 +8,8 @@
 
 /* The first member of such a writer, whose address the calls below take as `plugin`. */
 typedef struct dc_staged_writer {
-    dc_commit_spec spec; /* owns its file system */
+    dc_commit_spec spec;     /* owns its file system */
+    dc_step_planner planner; /* optional */
     dc_commit *commit;
     const char *name; /* for dc_target */
 } dc_staged_writer;
@@ -29,19 +30,7 @@ dc_status dc_staged_check_file_name(const char *name, dc_error *err);
 size_t dc_staged_sink_bytes(size_t channels);
 dc_staging dc_staged_staging(const dc_staged_writer *self, const dc_attempt *attempt);
 
-dc_status dc_staged_prepare(void *plugin, const dc_run_info *run, json_object *state,
-                            dc_error *err);
-dc_status dc_staged_record(void *plugin, const dc_attempt *attempt, json_object **result,
-                           dc_error *err);
-void dc_staged_abort(void *plugin, const dc_context *ctx, json_object *state, json_object *receipt,
-                     dc_error *failure);
-dc_status dc_staged_publish(dc_staged_writer *self, const dc_commit_request *request,
-                            json_object *last_step, dc_commit_outcome *outcome, dc_error *err);
-extern const dc_resume_calls dc_staged_resume_calls;
-
-/* Those members of a dc_committer. */
-#define DC_STAGED_CALLS                                                                            \
-    .prepare = dc_staged_prepare, .store_result = dc_staged_record, .abort = dc_staged_abort,      \
-    .resume = &dc_staged_resume_calls
+/* For dc_writer.committer. */
+const dc_committer *dc_staged_committer(void *plugin, void **handle);
 
 #endif

@@ -1,12 +1,12 @@
 /* txtfilewriter and hdfswriter. */
+#include "format/list.h"
 #include "fs/path.h"
-#include "plugins/file/formats.h"
 #include "plugins/file/listing.h"
 #include "plugins/file/location.h"
 #include "plugins/file/read_back.h"
 #include "plugins/file/sink.h"
 #include "plugins/file/staged.h"
-#include "plugins/hive/link.h"
+#include "plugins/metastore/link.h"
 #include "plugins/plugins.h"
 
 typedef enum write_mode {
@@ -16,10 +16,21 @@ typedef enum write_mode {
     MODE_OVERWRITE,
 } write_mode;
 
+/* How txtfilewriter and hdfswriter differ. */
+typedef struct writer_traits {
+    const dc_option *options;
+    dc_format_use format_use;
+    /* The folder is a Hive table's or a partition's: the job declares its columns and may name its
+     * metastore, and its files follow Hadoop's rules. */
+    bool writes_table;
+    dc_rule_scope conflict_scope; /* what nonConflict refuses */
+} writer_traits;
+
 typedef struct file_writer {
     dc_staged_writer staged;
     dc_plugin_setup setup;
-    const char *default_fs; /* NULL for txtfilewriter */
+    const writer_traits *traits;
+    const char *default_fs; /* NULL for local disk, where a path may be relative */
     const char *file_type;
     json_object *column_list;
     write_mode mode;
@@ -47,6 +58,12 @@ static const dc_option txtfile_options[] = {
      .choices = (const char *const[]){"append", "nonConflict", "truncate", NULL},
      .help = "append adds files. nonConflict fails if a name in the folder starts with fileName. "
              "truncate replaces the files fileName__*, once the new ones are safe."},
+    {.name = "fileFormat",
+     .type = DC_OPT_STRING,
+     .def = "text",
+     FIELD(file_type),
+     .help = "The format: text has no quotes, csv quotes where it must, and sql writes INSERT "
+             "statements."},
     {0},
 };
 
@@ -128,12 +145,18 @@ static dc_status read_column(file_writer *self, json_object *entry, dc_field *ou
     return DC_OK;
 }
 
+/* Leaves in `file_type` the name by which hdfsreader reads the files back. */
+static dc_status choose_format(file_writer *self, dc_error *err)
+{
+    const dc_format *format = NULL;
+    DC_TRY(dc_format_find(self->traits->format_use, self->file_type, &format, err));
+    self->format = format->writer;
+    self->file_type = format->name;
+    return DC_OK;
+}
+
 static dc_status read_table(file_writer *self, dc_error *err)
 {
-    const dc_file_format *format = NULL;
-    DC_TRY(dc_file_format_find(self->file_type, true, &format, err));
-    self->format = format->writer;
-
     size_t count = dc_json_count(self->column_list);
     if (count == 0) return dc_fail(err, DC_ERR_CONFIG, "\"column\" is empty");
     dc_field *fields = dc_arena_alloc(self->setup.arena, count, sizeof *fields);
@@ -149,7 +172,7 @@ static dc_status check_file_name(const file_writer *self, dc_error *err)
 {
     const char *name = self->staged.spec.rule.file_name;
     DC_TRY(dc_staged_check_file_name(name, err));
-    if (self->default_fs && dc_path_is_hidden(name))
+    if (self->traits->writes_table && dc_path_is_hidden(name))
         dc_warn(self->setup.ctx, "Hive will not see these files, as fileName starts with \"%c\"",
                 *name);
     return DC_OK;
@@ -160,7 +183,7 @@ static dc_status read_paths(file_writer *self, dc_error *err)
     dc_commit_spec *spec = &self->staged.spec;
     dc_arena *arena = self->setup.arena;
     DC_TRY(dc_location_resolve(self->default_fs, "path", &spec->target, arena, err));
-    if (self->default_fs && strpbrk(spec->target, "*?"))
+    if (self->traits->writes_table && strpbrk(spec->target, "*?"))
         return dc_fail(err, DC_ERR_CONFIG, "the path \"%s\" to write to has a wildcard",
                        spec->target);
     return dc_staged_configure(&self->staged, &self->setup, self->default_fs, err);
@@ -169,12 +192,11 @@ static dc_status read_paths(file_writer *self, dc_error *err)
 static void choose_rule(file_writer *self)
 {
     dc_folder_rule *rule = &self->staged.spec.rule;
-    rule->folder = "";
     switch (self->mode) {
-    case MODE_APPEND: rule->action = DC_RULE_KEEP; break;
+    case MODE_APPEND: rule->action = DC_RULE_APPEND; break;
     case MODE_NON_CONFLICT:
         rule->action = DC_RULE_REFUSE;
-        rule->scope = self->default_fs ? DC_SCOPE_OUTPUT : DC_SCOPE_PREFIX;
+        rule->scope = self->traits->conflict_scope;
         break;
     case MODE_TRUNCATE:
         rule->action = DC_RULE_REPLACE;
@@ -186,32 +208,47 @@ static void choose_rule(file_writer *self)
         self->staged.spec.to_trash = !self->skip_trash;
         break;
     }
-    self->staged.spec.folders = rule;
-    self->staged.spec.folder_count = 1;
 }
 
-/* The variant is the plugin's own option table. */
+/* The step is known from the start, unless the table has been altered since. */
+static dc_status plan_registration(void *plugin, const dc_step_plan *plan, dc_error *err)
+{
+    file_writer *self = plugin;
+    DC_TRY(dc_registration_confirm(&self->catalog, self->setup.ctx, err));
+    json_object_iter member;
+    json_object_object_foreachC (self->registration, member)
+        DC_TRY(dc_json_set_take(plan->step, member.key, json_object_get(member.val), err));
+    return DC_OK;
+}
+
+static dc_status configure_table(file_writer *self, dc_error *err)
+{
+    json_object *parameters = self->setup.parameters;
+    DC_TRY(read_table(self, err));
+    DC_TRY(dc_catalog_configure(&self->catalog, dc_catalog_optional_options, parameters,
+                                self->setup.arena, err));
+    if (!self->catalog.uri) return DC_OK;
+    self->staged.spec.runner = dc_registration_runner(&self->catalog);
+    self->staged.planner = (dc_step_planner){plan_registration, self};
+    if (!dc_json_member(parameters, "createPath")) self->staged.spec.create_path = true;
+    return DC_OK;
+}
+
 static dc_status configure(const dc_plugin_setup *setup, void **out, dc_error *err)
 {
     file_writer *self = dc_arena_alloc(setup->arena, 1, sizeof *self);
     if (!self) return dc_fail_memory(err);
     *self = (file_writer){
         .setup = *setup,
-        .format = &dc_plain_text_writer,
-        .staged.spec.create_path = true,
+        .traits = setup->variant,
+        .staged.spec = {.create_path = true, .folder = ""},
     };
-    DC_TRY(dc_options_read(setup->variant, setup->parameters, setup->arena, self, err));
+    DC_TRY(dc_options_read(self->traits->options, setup->parameters, setup->arena, self, err));
     DC_TRY(dc_options_read(name_options, setup->parameters, setup->arena, self, err));
     DC_TRY(read_paths(self, err));
     DC_TRY(check_file_name(self, err));
-    if (self->default_fs) DC_TRY(read_table(self, err));
-    if (self->default_fs)
-        DC_TRY(dc_catalog_configure(&self->catalog, dc_catalog_optional_options, setup->parameters,
-                                    setup->arena, err));
-    if (self->catalog.uri) {
-        self->staged.spec.after = dc_registration_runner(&self->catalog);
-        if (!dc_json_member(setup->parameters, "createPath")) self->staged.spec.create_path = true;
-    }
+    DC_TRY(choose_format(self, err));
+    if (self->traits->writes_table) DC_TRY(configure_table(self, err));
     choose_rule(self);
     *out = self;
     return self->format->configure(setup->parameters, &self->schema, self->setup.rules,
@@ -228,8 +265,8 @@ static dc_status connect_writer(void *plugin, dc_error *err)
         DC_TRY(dc_hive_link(&self->catalog, &self->setup, spec->fs, spec->target, &self->schema,
                             &self->registration, err));
     DC_TRY(dc_staged_connect(&self->staged, self->setup.arena, err));
-    return self->default_fs ? dc_refuse_transactional_target(spec->ctx, spec->fs, spec->target, err)
-                            : DC_OK;
+    if (!self->traits->writes_table) return DC_OK;
+    return dc_refuse_transactional_target(spec->ctx, spec->fs, spec->target, err);
 }
 
 static void free_writer(void *plugin)
@@ -264,24 +301,9 @@ static dc_status open_sink(void *plugin, const dc_attempt *attempt, dc_sink **ou
         .file_name = self->staged.spec.rule.file_name,
         .task = attempt->task,
         .memory_bytes = dc_staged_sink_bytes(self->setup.channels),
-        .keep_zero_bytes = !self->default_fs,
+        .keep_zero_bytes = !self->traits->writes_table,
     };
     return dc_file_sink_open(&request, out, err);
-}
-
-static dc_status commit(void *plugin, const dc_commit_request *request, dc_commit_outcome *outcome,
-                        dc_error *err)
-{
-    file_writer *self = plugin;
-    if (self->catalog.uri) DC_TRY(dc_registration_confirm(&self->catalog, self->setup.ctx, err));
-    return dc_staged_publish(&self->staged, request, self->registration, outcome, err);
-}
-
-static const dc_committer *committer(void *plugin, void **handle)
-{
-    static const dc_committer calls = {DC_STAGED_CALLS, .commit = commit};
-    *handle = plugin;
-    return &calls;
 }
 
 static dc_status read_back(void *plugin, const dc_read_back *which, json_object *reader,
@@ -302,7 +324,7 @@ static dc_status read_back(void *plugin, const dc_read_back *which, json_object 
 }
 
 static const dc_option *const txtfile_tables[] = {txtfile_options, name_options, dc_staged_options,
-                                                  dc_plain_text_writer_options, NULL};
+                                                  NULL};
 
 static const dc_option *const hdfs_tables[] = {
     hdfs_options,
@@ -310,23 +332,32 @@ static const dc_option *const hdfs_tables[] = {
     dc_staged_options,
     dc_fs_cluster_options,
     dc_catalog_optional_options,
-    dc_hive_text_writer_options,
-    dc_orc_writer_options,
-    dc_parquet_writer_options,
     NULL,
 };
+
+static const dc_option *txtfile_format_tables(size_t index)
+{
+    return dc_format_options_at(DC_WRITE_FILE_FORMAT, index);
+}
+
+static const dc_option *hdfs_format_tables(size_t index)
+{
+    return dc_format_options_at(DC_WRITE_FILE_TYPE, index);
+}
 
 static const dc_writer txtfilewriter = {
     .plugin = {.name = "txtfilewriter",
                .summary = "Writes text, CSV or SQL files to local disk.",
                .options = txtfile_tables,
-               .variant = txtfile_options,
+               .more_options = txtfile_format_tables,
+               .variant = &(const writer_traits){txtfile_options, DC_WRITE_FILE_FORMAT,
+                                                 .conflict_scope = DC_SCOPE_PREFIX},
                .configure = configure,
                .connect = connect_writer,
                .free = free_writer},
     .target = target,
     .open = open_sink,
-    .committer = committer,
+    .committer = dc_staged_committer,
     .read_back = read_back,
 };
 
@@ -334,13 +365,16 @@ static const dc_writer hdfswriter = {
     .plugin = {.name = "hdfswriter",
                .summary = "Writes a Hive table's files to HDFS or local disk.",
                .options = hdfs_tables,
-               .variant = hdfs_options,
+               .more_options = hdfs_format_tables,
+               .variant =
+                   &(const writer_traits){hdfs_options, DC_WRITE_FILE_TYPE, .writes_table = true,
+                                          .conflict_scope = DC_SCOPE_OUTPUT},
                .configure = configure,
                .connect = connect_writer,
                .free = free_writer},
     .target = target,
     .open = open_sink,
-    .committer = committer,
+    .committer = dc_staged_committer,
     .read_back = read_back,
 };
 

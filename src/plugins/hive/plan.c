@@ -116,16 +116,16 @@ static dc_status prune(planner *p, const dc_hive_filter *filters, bool *used, dc
                        dc_error *err)
 {
     size_t filter_count = p->reader->partitions.count;
-    size_t kept = 0;
+    size_t count = 0;
     for (size_t i = 0; i < names->count; i++) {
         const char **values = NULL;
         DC_TRY(dc_partition_split(p->table->keys, names->items[i], &p->arena, &values, err));
         bool wanted = filter_count == 0;
         for (size_t f = 0; f < filter_count; f++)
             if (dc_hive_filter_matches(p->table, filters[f], values)) wanted = used[f] = true;
-        if (wanted) names->items[kept++] = names->items[i];
+        if (wanted) names->items[count++] = names->items[i];
     }
-    names->count = kept;
+    names->count = count;
     return DC_OK;
 }
 
@@ -146,7 +146,7 @@ static dc_status choose_partitions(planner *p, const dc_hive_filter *filters, dc
 }
 
 /* The first of `names` that the table's pending commit changes, or NULL. */
-static dc_status find_unsettled(dc_store *store, dc_strings names, const char **out, dc_error *err)
+static dc_status find_pending(dc_store *store, dc_strings names, const char **out, dc_error *err)
 {
     json_object *journal = NULL;
     DC_TRY(dc_journal_read(store, &journal, err));
@@ -164,15 +164,15 @@ static dc_status await_commit(planner *p, dc_strings names, dc_error *err)
     dc_file_set files;
     DC_TRY(dc_hive_reader_files(p->reader, NULL, &p->arena, &files, err));
     dc_store store = {files.fs, p->reader->setup.ctx, p->reader->catalog.table_path};
-    const char *unsettled = NULL;
-    dc_code st = find_unsettled(&store, names, &unsettled, err);
-    for (int polls = 1; st == DC_OK && unsettled && polls < DC_COMMIT_POLLS; polls++) {
+    const char *pending = NULL;
+    dc_code st = find_pending(&store, names, &pending, err);
+    for (int polls = 1; st == DC_OK && pending && polls < DC_COMMIT_POLLS; polls++) {
         st = dc_context_sleep(store.ctx, DC_COMMIT_POLL_MS, err);
-        if (st == DC_OK) st = find_unsettled(&store, names, &unsettled, err);
+        if (st == DC_OK) st = find_pending(&store, names, &pending, err);
     }
     dc_arena_release(&store.arena);
-    if (st != DC_OK || !unsettled) return st;
-    dc_error_set(err, DC_ERR_IO, "the partition %s of %s has an unfinished commit", unsettled,
+    if (st != DC_OK || !pending) return st;
+    dc_error_set(err, DC_ERR_IO, "the partition %s of %s has an unfinished commit", pending,
                  p->table->title);
     return dc_error_hint(err, "Finish it first: decant recover %s%s -o metastoreUri=%s",
                          files.fs->url, store.target, p->reader->catalog.uri);

@@ -10,7 +10,7 @@
 
 #include "engine/plugin.h"
 #include "plugins/file/split.h"
-#include "plugins/hive/catalog.h"
+#include "plugins/metastore/catalog.h"
 
 typedef enum dc_file_matching {
     DC_MATCH_CHECKED,

@@ -16,7 +16,7 @@ typedef struct key_lane {
     const dc_column *text;
 } key_lane;
 
-struct dc_conversionr {
+struct dc_router {
     const dc_hive_routing *routing;
     size_t max_partitions;
     bool has_key_columns;
@@ -29,16 +29,16 @@ struct dc_conversionr {
     key_lane lanes[];
 };
 
-static size_t input_of(const dc_conversionr *self, size_t key)
+static size_t input_of(const dc_router *self, size_t key)
 {
     return self->routing->inputs[self->routing->stored.count + key];
 }
 
-dc_status dc_conversionr_new(const dc_hive_routing *routing, size_t max_partitions,
-                             dc_conversionr **out, dc_error *err)
+dc_status dc_router_new(const dc_hive_routing *routing, size_t max_partitions, dc_router **out,
+                        dc_error *err)
 {
     size_t keys = routing->table->keys.count;
-    dc_conversionr *self = *out = calloc(1, sizeof *self + keys * sizeof *self->lanes);
+    dc_router *self = *out = calloc(1, sizeof *self + keys * sizeof *self->lanes);
     if (!self) return dc_fail_memory(err);
     self->routing = routing;
     self->max_partitions = max_partitions;
@@ -52,12 +52,12 @@ dc_status dc_conversionr_new(const dc_hive_routing *routing, size_t max_partitio
                          routing->rules, &self->lanes[key].cast, err);
     }
     if (st == DC_OK) return DC_OK;
-    dc_conversionr_free(self);
+    dc_router_free(self);
     *out = NULL;
     return st;
 }
 
-void dc_conversionr_free(dc_conversionr *router)
+void dc_router_free(dc_router *router)
 {
     if (!router) return;
     for (size_t key = 0; key < router->routing->table->keys.count; key++)
@@ -70,41 +70,40 @@ void dc_conversionr_free(dc_conversionr *router)
     free(router);
 }
 
-size_t dc_conversionr_count(const dc_conversionr *router)
+size_t dc_router_count(const dc_router *router)
 {
     return DC_BUF_COUNT(&router->names, const char *);
 }
 
-const char *dc_conversionr_name(const dc_conversionr *router, uint32_t partition)
+const char *dc_router_name(const dc_router *router, uint32_t partition)
 {
     return DC_BUF_ITEMS(&router->names, const char *)[partition];
 }
 
-dc_status dc_conversionr_fail_too_many(size_t max_partitions, dc_error *err)
+dc_status dc_router_fail_too_many(size_t max_partitions, dc_error *err)
 {
     dc_error_set(err, DC_ERR_LIMIT, "the rows belong to more than %zu partitions", max_partitions);
     return dc_error_hint(err, "Check which column feeds each key, or raise \"maxPartitions\".");
 }
 
-static dc_status number_name(dc_conversionr *self, dc_error *err)
+static dc_status number_name(dc_router *self, dc_error *err)
 {
     const char *name = dc_buf_text(&self->name);
-    if (self->last != DC_NO_PARTITION && strcmp(dc_conversionr_name(self, self->last), name) == 0)
+    if (self->last != DC_NO_PARTITION && strcmp(dc_router_name(self, self->last), name) == 0)
         return DC_OK;
     json_object *known = dc_json_member(self->numbers, name);
-    self->last =
-        known ? (uint32_t)json_object_get_int(known) : (uint32_t)dc_conversionr_count(self);
+    self->last = known ? (uint32_t)json_object_get_int(known) : (uint32_t)dc_router_count(self);
     if (known) return DC_OK;
 
     if (self->last == self->max_partitions)
-        return dc_conversionr_fail_too_many(self->max_partitions, err);
-    const char *kept = dc_arena_copy(&self->arena, dc_buf_slice(&self->name));
-    if (!kept) return dc_fail_memory(err);
-    DC_TRY(dc_buf_append(&self->names, (const void *)&kept, sizeof kept, err));
+        return dc_router_fail_too_many(self->max_partitions, err);
+    const char *copy = dc_arena_copy(&self->arena, dc_buf_slice(&self->name));
+    if (!copy) return dc_fail_memory(err);
+    DC_TRY(dc_buf_append(&self->names, (const void *)&copy, sizeof copy, err));
     return dc_json_set_int(self->numbers, name, self->last, err);
 }
 
-static dc_slice value_of(const dc_conversionr *self, size_t key, size_t row, dc_notes *notes)
+static dc_slice value_of(const dc_router *self, size_t key, size_t row, dc_notes *notes)
 {
     static const dc_slice null = {DC_HIVE_NULL_PARTITION, sizeof DC_HIVE_NULL_PARTITION - 1};
     const dc_column *text = self->lanes[key].text;
@@ -116,7 +115,7 @@ static dc_slice value_of(const dc_conversionr *self, size_t key, size_t row, dc_
     return null;
 }
 
-static dc_status route_row(dc_conversionr *self, size_t row, dc_notes *notes, uint32_t *out,
+static dc_status route_row(dc_router *self, size_t row, dc_notes *notes, uint32_t *out,
                            dc_error *err)
 {
     dc_hive_columns keys = self->routing->table->keys;
@@ -145,8 +144,8 @@ static dc_status route_row(dc_conversionr *self, size_t row, dc_notes *notes, ui
     return DC_OK;
 }
 
-dc_status dc_conversionr_run(dc_conversionr *router, const dc_batch *batch, dc_notes *notes,
-                             const uint32_t **out, dc_error *err)
+dc_status dc_router_run(dc_router *router, const dc_batch *batch, dc_notes *notes,
+                        const uint32_t **out, dc_error *err)
 {
     for (size_t key = 0; key < router->routing->table->keys.count; key++) {
         key_lane *lane = &router->lanes[key];

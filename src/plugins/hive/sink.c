@@ -21,7 +21,7 @@ enum {
 typedef struct hive_sink {
     dc_sink base;
     dc_hive_sink_request request;
-    dc_conversionr *router;
+    dc_router *router;
     dc_sink *files[OPEN_FILES];
     dc_sink *trial;
     dc_spill *spill;
@@ -41,7 +41,7 @@ static dc_status open_file(const hive_sink *self, uint32_t partition, size_t mem
                            dc_sink **out, dc_error *err)
 {
     dc_file_sink_request request = self->request.file;
-    if (!request.folder) request.folder = dc_conversionr_name(self->router, partition);
+    if (!request.folder) request.folder = dc_router_name(self->router, partition);
     request.memory_bytes = memory_bytes;
     return dc_file_sink_open(&request, out, err);
 }
@@ -135,7 +135,7 @@ static dc_status sink_write(dc_sink *sink, const dc_batch *batch, dc_notes *note
 {
     hive_sink *self = (hive_sink *)sink;
     const uint32_t *partitions = NULL;
-    DC_TRY(dc_conversionr_run(self->router, batch, notes, &partitions, err));
+    DC_TRY(dc_router_run(self->router, batch, notes, &partitions, err));
     for (size_t i = 0; i < PARTS; i++) self->parts[i].rows.size = 0;
     for (uint32_t row = 0; row < batch->rows; row++) {
         size_t part = self->request.rehearsal ? OPEN_FILES : DC_MIN(partitions[row], OPEN_FILES);
@@ -175,7 +175,7 @@ static dc_status sink_finish(dc_sink *sink, json_object *result, dc_error *err)
         dc_sink_free(*file);
         *file = NULL;
     }
-    for (uint32_t i = OPEN_FILES; self->spill && i < dc_conversionr_count(self->router); i++)
+    for (uint32_t i = OPEN_FILES; self->spill && i < dc_router_count(self->router); i++)
         if (dc_spill_has(self->spill, i)) DC_TRY(write_spilled(self, i, result, err));
     return DC_OK;
 }
@@ -186,7 +186,7 @@ static void sink_free(dc_sink *sink)
     for (size_t i = 0; i < OPEN_FILES; i++) dc_sink_free(self->files[i]);
     dc_sink_free(self->trial);
     dc_spill_free(self->spill);
-    dc_conversionr_free(self->router);
+    dc_router_free(self->router);
     for (size_t i = 0; i < PARTS; i++) {
         dc_buf_release(&self->parts[i].rows);
         free((void *)self->parts[i].given);
@@ -206,7 +206,7 @@ dc_status dc_hive_sink_open(const dc_hive_sink_request *request, dc_sink **out, 
     if (!self) return dc_fail_memory(err);
     self->base.ops = &ops;
     self->request = *request;
-    dc_code st = dc_conversionr_new(request->routing, request->max_partitions, &self->router, err);
+    dc_code st = dc_router_new(request->routing, request->max_partitions, &self->router, err);
     for (size_t i = 0; st == DC_OK && i < PARTS; i++) {
         self->parts[i].given = (const dc_column **)calloc(stored.count, sizeof(dc_column *));
         if (!self->parts[i].given) st = dc_fail_memory(err);

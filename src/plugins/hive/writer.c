@@ -7,11 +7,12 @@
 #include "hive/layout.h"
 #include "hive/partition.h"
 #include "plugins/file/staged.h"
+#include "plugins/hive/changes.h"
 #include "plugins/hive/read_back.h"
-#include "plugins/hive/registration.h"
-#include "plugins/hive/router.h"
 #include "plugins/hive/sink.h"
+#include "plugins/metastore/registration.h"
 #include "plugins/plugins.h"
+#include "types/names.h"
 
 enum {
     ALL_ROUTING_BYTES = 192 << 20,
@@ -21,6 +22,7 @@ enum {
 typedef struct hive_writer {
     dc_staged_writer staged;
     dc_plugin_setup setup;
+    dc_hive_mode mode;
     const char *partition;
     dc_strings columns;
     int64_t max_partitions;
@@ -40,16 +42,17 @@ static const dc_option options[] = {
     {.name = "writeMode",
      .type = DC_OPT_CHOICE,
      .flags = DC_OPT_REQUIRED,
-     FIELD(staged.spec.rule.action),
-     .choices = (const char *const[]){"append", "nonConflict", "truncate", NULL},
-     .help = "What to do about the visible files in the partitions that the job writes: keep them, "
-             "fail, or replace them once the new ones are safe."},
+     FIELD(mode),
+     .choices = (const char *const[]){"append", "nonConflict", "truncate", "overwrite", NULL},
+     .help = "append adds files. nonConflict fails if a partition that the job writes holds any. "
+             "truncate replaces the partitions that the job writes. overwrite replaces the whole "
+             "table, or all of it that \"partition\" names, and drops the partitions that get no "
+             "rows."},
     {.name = "partition",
      .type = DC_OPT_STRING,
      FIELD(partition),
-     .help =
-         "Values for partition keys, as dt=20310709,zone=eu. Rows are converted by the columns of "
-         "the keys that it leaves out."},
+     .help = "Values for partition keys, as dt=20310709,zone=eu. Rows are routed by the columns of "
+             "the keys that it leaves out."},
     {.name = "column",
      .type = DC_OPT_STRINGS,
      FIELD(columns),
@@ -70,9 +73,6 @@ static const dc_option options[] = {
      .help = "The job fails if its rows belong to more partitions than this."},
     {0},
 };
-
-_Static_assert(DC_RULE_KEEP == 0 && DC_RULE_REFUSE == 1 && DC_RULE_REPLACE == 2,
-               "writeMode's choices are in the order of dc_rule_action");
 
 /* The format reads these. */
 static const dc_option format_options[] = {
@@ -96,6 +96,14 @@ static const dc_option format_options[] = {
     {0},
 };
 
+static dc_status plan_changes(void *plugin, const dc_step_plan *plan, dc_error *err)
+{
+    hive_writer *self = plugin;
+    dc_hive_load load = {self->setup.ctx, &self->catalog,       &self->routing,
+                         self->mode,      self->partition_name, (size_t)self->max_partitions};
+    return dc_hive_plan_changes(&load, plan, err);
+}
+
 static dc_status configure(const dc_plugin_setup *setup, void **out, dc_error *err)
 {
     hive_writer *self = dc_arena_alloc(setup->arena, 1, sizeof *self);
@@ -103,11 +111,15 @@ static dc_status configure(const dc_plugin_setup *setup, void **out, dc_error *e
     *self = (hive_writer){
         .staged.spec = {.create_path = true,
                         .rule.scope = DC_SCOPE_VISIBLE,
-                        .after = dc_registration_runner(&self->catalog)},
+                        .runner = dc_registration_runner(&self->catalog)},
+        .staged.planner = {plan_changes, self},
         .setup = *setup,
         .rules = dc_catalog_rules(setup->rules),
     };
     DC_TRY(dc_options_read(options, setup->parameters, setup->arena, self, err));
+    self->staged.spec.rule.action = self->mode == DC_HIVE_APPEND         ? DC_RULE_APPEND
+                                    : self->mode == DC_HIVE_NON_CONFLICT ? DC_RULE_REFUSE
+                                                                         : DC_RULE_REPLACE;
     const char *file_name = self->staged.spec.rule.file_name;
     DC_TRY(dc_staged_check_file_name(file_name, err));
     if (dc_path_is_hidden(file_name))
@@ -158,7 +170,7 @@ static dc_status find_partition(hive_writer *self, const char **url, dc_error *e
     dc_named_partition found;
     DC_TRY(dc_partition_name(catalog->table.keys, self->routing.fixed, arena, &name, err));
     DC_TRY(dc_registration_find(catalog, self->setup.ctx, name, is_replacing(self), &found, err));
-    spec->rule.folder = self->partition_name = found.name;
+    spec->folder = self->partition_name = found.name;
     if (!found.location) return DC_OK;
 
     const char *table_url = *url;
@@ -168,7 +180,7 @@ static dc_status find_partition(hive_writer *self, const char **url, dc_error *e
     if (!usual) return dc_fail_memory(err);
     if (strcmp(*url, table_url) == 0 && strcmp(path, usual) == 0) return DC_OK;
     spec->target = path;
-    spec->rule.folder = "";
+    spec->folder = "";
     return DC_OK;
 }
 
@@ -181,9 +193,7 @@ static dc_status find_target(hive_writer *self, dc_error *err)
     DC_TRY(dc_catalog_locate(&self->catalog, table->storage.location, setup->arena, &url,
                              &spec->target, err));
     if (!self->routing.routes) {
-        spec->rule.folder = "";
-        spec->folders = &spec->rule;
-        spec->folder_count = 1;
+        spec->folder = "";
         if (table->keys.count > 0) DC_TRY(find_partition(self, &url, err));
     }
     DC_TRY(dc_staged_configure(&self->staged, setup, url, err));
@@ -212,33 +222,64 @@ static void free_writer(void *plugin)
     json_object_put(self->options);
 }
 
-static dc_status match(void *plugin, const dc_origin *origin, dc_error *err)
+/* The table's order, unless the source chose its own and has the same names. */
+static dc_status match_all(hive_writer *self, const dc_origin *origin, dc_error *err)
 {
-    hive_writer *self = plugin;
-    dc_strings names = origin->names;
     dc_hive_routing *routing = &self->routing;
-    dc_strings listed = self->columns;
-    if (listed.count == 1 && strcmp(listed.items[0], "*") == 0)
-        return dc_hive_routing_bind(routing, (dc_strings){0}, self->setup.arena, err);
-    if (listed.count > 0) return dc_hive_routing_bind(routing, listed, self->setup.arena, err);
+    dc_arena *arena = self->setup.arena;
+    DC_TRY(dc_hive_routing_bind(routing, (dc_strings){0}, arena, err));
+    if (!origin->all_columns || origin->names.count == 0) return DC_OK;
 
+    size_t count = routing->input.count;
+    const char **names = (const char **)dc_arena_alloc(arena, 2 * count, sizeof *names);
+    if (!names) return dc_fail_memory(err);
+    for (size_t i = 0; i < count; i++) names[i] = routing->input.fields[i].name;
+    const size_t *order = NULL;
+    DC_TRY(dc_names_order((dc_strings){names, count}, origin->names, arena, &order, err));
+    if (!order) return DC_OK;
+    dc_strings as_given = {names + count, count};
+    for (size_t i = 0; i < count; i++) as_given.items[order[i]] = names[i];
+    return dc_hive_routing_bind(routing, as_given, arena, err);
+}
+
+static dc_status match_by_name(hive_writer *self, dc_strings names, dc_error *err)
+{
+    dc_hive_routing *routing = &self->routing;
     if (dc_hive_routing_bind(routing, names, self->setup.arena, err) != DC_OK)
         return dc_error_hint(err, "Columns match by the reader's names. To match them otherwise, "
                                   "list the table's in \"column\", in the reader's order.");
-    if (names.count == 0)
-        dc_info(self->setup.ctx, "the reader names no columns, so they fill %s in its order",
-                routing->table->title);
-    for (size_t i = 0; i < routing->stored.count; i++)
-        if (routing->inputs[i] == DC_NO_INPUT)
-            dc_warn(self->setup.ctx, "the reader has no column \"%s\", so it will be NULL",
-                    routing->stored.fields[i].name);
+    for (size_t i = 0; i < routing->stored.count; i++) {
+        if (routing->inputs[i] != DC_NO_INPUT) continue;
+        dc_error_set(err, DC_ERR_CONFIG, "the reader has no column \"%s\", which %s has",
+                     routing->stored.fields[i].name, routing->table->title);
+        return dc_error_hint(err, "Read that column too. To leave it NULL, list the other columns "
+                                  "in the writer's \"column\", in the reader's order.");
+    }
     return DC_OK;
+}
+
+static dc_status match(void *plugin, const dc_origin *origin, dc_error *err)
+{
+    hive_writer *self = plugin;
+    dc_strings listed = self->columns;
+    if (listed.count == 1 && strcmp(listed.items[0], "*") == 0) return match_all(self, origin, err);
+    if (listed.count > 0)
+        return dc_hive_routing_bind(&self->routing, listed, self->setup.arena, err);
+    /* A file's header is no declaration: its names may be titles for people. */
+    if (origin->names.count > 0 && origin->schema.count > 0)
+        return match_by_name(self, origin->names, err);
+    if (origin->names.count == 0)
+        dc_info(self->setup.ctx, "the reader names no columns, so they fill %s in its order",
+                self->routing.table->title);
+    return match_all(self, origin, err);
 }
 
 static dc_target target(const void *plugin)
 {
     const hive_writer *self = plugin;
-    dc_old_rows replaced = self->routing.routes ? DC_OLD_ROWS_MAY_GO : DC_OLD_ROWS_GO;
+    dc_old_rows replaced = self->routing.routes && self->mode != DC_HIVE_OVERWRITE
+                               ? DC_OLD_ROWS_MAY_GO
+                               : DC_OLD_ROWS_GO;
     return (dc_target){.name = self->staged.name,
                        .schema = self->routing.input,
                        .delivery = DC_DELIVERY_STAGED,
@@ -254,7 +295,7 @@ static dc_status open_sink(void *plugin, const dc_attempt *attempt, dc_sink **ou
         .file = {.staging = dc_staged_staging(&self->staged, attempt),
                  .format = self->format,
                  .settings = self->settings,
-                 .folder = self->staged.spec.rule.folder,
+                 .folder = self->staged.spec.folder,
                  .file_name = self->staged.spec.rule.file_name,
                  .task = attempt->task,
                  .needs_rows = true,
@@ -266,61 +307,6 @@ static dc_status open_sink(void *plugin, const dc_attempt *attempt, dc_sink **ou
         .max_partitions = (size_t)self->max_partitions,
     };
     return dc_hive_sink_open(&request, out, err);
-}
-
-/* Appends the name of each partition that got rows, once. */
-static dc_status list_partitions(json_object *results, json_object *seen, dc_buf *out,
-                                 dc_error *err)
-{
-    for (size_t task = 0; task < dc_json_count(results); task++) {
-        DC_TRY(dc_staging_check_result(dc_json_item(results, task), err));
-        json_object *files = dc_json_member(dc_json_item(results, task), "files");
-        for (size_t i = 0; i < dc_json_count(files); i++) {
-            const char *folder = dc_json_text(dc_json_item(files, i), "folder");
-            if (dc_json_member(seen, folder)) continue;
-            DC_TRY(dc_json_set_bool(seen, folder, true, err));
-            DC_TRY(dc_buf_append(out, (const void *)&folder, sizeof folder, err));
-        }
-    }
-    return DC_OK;
-}
-
-static dc_status check_routed(hive_writer *self, json_object *results, dc_buf *names,
-                              dc_strings *out, dc_error *err)
-{
-    json_object *seen = json_object_new_object();
-    dc_code st = list_partitions(results, seen, names, err);
-    json_object_put(seen);
-    DC_TRY(st);
-    *out = (dc_strings){DC_BUF_ITEMS(names, const char *), DC_BUF_COUNT(names, const char *)};
-    if (out->count > (size_t)self->max_partitions)
-        return dc_conversionr_fail_too_many((size_t)self->max_partitions, err);
-    return dc_registration_check(&self->catalog, self->setup.ctx, *out, is_replacing(self), err);
-}
-
-static dc_status commit(void *plugin, const dc_commit_request *request, dc_commit_outcome *outcome,
-                        dc_error *err)
-{
-    hive_writer *self = plugin;
-    dc_hive_change change = {.partitions = {&self->partition_name, self->partition_name != NULL},
-                             .replaced = is_replacing(self)};
-    dc_buf names = {0};
-    json_object *step = NULL;
-    dc_code st = dc_registration_confirm(&self->catalog, self->setup.ctx, err);
-    if (st == DC_OK && self->routing.routes)
-        st = check_routed(self, request->results, &names, &change.partitions, err);
-    if (st == DC_OK) st = dc_registration_describe(&self->catalog, &change, &step, err);
-    if (st == DC_OK) st = dc_staged_publish(&self->staged, request, step, outcome, err);
-    json_object_put(step);
-    dc_buf_release(&names);
-    return st;
-}
-
-static const dc_committer *committer(void *plugin, void **handle)
-{
-    static const dc_committer calls = {DC_STAGED_CALLS, .commit = commit};
-    *handle = plugin;
-    return &calls;
 }
 
 static dc_status read_back(void *plugin, const dc_read_back *which, json_object *reader,
@@ -344,7 +330,7 @@ static const dc_writer hivewriter = {
     .match = match,
     .target = target,
     .open = open_sink,
-    .committer = committer,
+    .committer = dc_staged_committer,
     .read_back = read_back,
 };
 

@@ -167,9 +167,9 @@ def test_a_transactional_table_is_not_written_to(decant, target, path):
 
 def test_no_rows_leave_no_empty_text_file_but_an_orc_file_with_the_schema(decant, tmp_path, target):
     fill(target, "part__1")
-    decant.run(load(tmp_path / "in.csv", [], target)).ok()
+    decant.run(load(tmp_path / "in.csv", [], target, minRows=0)).ok()
     assert not snapshot(target)
-    decant.run(load(tmp_path / "in.csv", [], target, fileType="orc")).ok()
+    decant.run(load(tmp_path / "in.csv", [], target, minRows=0, fileType="orc")).ok()
     (path,) = data_files(target)
     assert pyarrow.orc.ORCFile(path).schema.names == ["id"]
 

@@ -21,7 +21,7 @@ typedef enum disk_fault {
 
 typedef struct disk_place {
     int parent; /* -1 for nowhere */
-    char name[64];
+    char name[80];
 } disk_place;
 
 typedef struct disk_node {
@@ -31,7 +31,7 @@ typedef struct disk_node {
     bool finished;
     int64_t modified_ms;
     size_t size;
-    char content[1024];
+    char content[1536];
 } disk_node;
 
 /* Plain data, so a copy is a snapshot. */
@@ -45,7 +45,7 @@ typedef struct disk {
     bool struck; /* the fault has happened */
     void (*meanwhile)(struct disk *self);
     int count;
-    disk_node nodes[128];
+    disk_node nodes[160];
 } disk;
 
 void disk_init(disk *self);

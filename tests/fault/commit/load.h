@@ -3,6 +3,7 @@
 #define DC_TESTS_FAULT_COMMIT_LOAD_H
 
 #include "commit/commit.h"
+#include "commit/recover.h"
 #include "disk.h"
 
 #define TABLE "/w/t"
@@ -21,6 +22,7 @@ typedef struct load {
     const char *staging_path;
     bool partitioned; /* row x goes to the folder y=1/p=x, and the last step registers it */
     bool to_trash;
+    const char *key;
     const char *after; /* the rows of the table */
 } load;
 
@@ -29,6 +31,7 @@ typedef enum outcome {
     ALREADY_DONE,
     FAILED,
     PENDING,
+    UNACKNOWLEDGED, /* committed, but the record stays */
 } outcome;
 
 /* Holds a, b and c under our names, and o under another's. */

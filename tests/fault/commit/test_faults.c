@@ -4,14 +4,15 @@
 #include "load.h"
 
 static const load loads[] = {
-    {"append", "xy", DC_RULE_KEEP, .after = "abcoxy"},
+    {"append", "xy", DC_RULE_APPEND, .after = "abcoxy"},
     {"truncate", "xy", DC_RULE_REPLACE, .after = "coxy"},
     {"truncate to nothing", "", DC_RULE_REPLACE, .after = "co"},
     {"overwrite", "xy", DC_RULE_REPLACE, DC_SCOPE_FILES, .to_trash = true, .after = "cxy"},
     {"staged elsewhere", "xy", DC_RULE_REPLACE, .staging_path = "/tmp/s", .after = "coxy"},
     {"new partition", "x", DC_RULE_REFUSE, .target = TABLE "/y=2/p=x", .after = "abcox"},
     {"partitions", "xy", DC_RULE_REPLACE, DC_SCOPE_VISIBLE, .partitioned = true, .after = "aboxy"},
-    {"append to partitions", "xy", DC_RULE_KEEP, .partitioned = true, .after = "abcoxy"},
+    {"append to partitions", "xy", DC_RULE_APPEND, .partitioned = true, .after = "abcoxy"},
+    {"append under a key", "xy", DC_RULE_APPEND, .key = "key-1", .after = "abcoxy"},
 };
 
 static const char old_rows[] = "abco";
@@ -39,7 +40,7 @@ static void assert_nothing_lost(const disk *d, const load *job, outcome result)
 {
     char rows[64];
     disk_rows(d, TABLE, rows);
-    if (result == SUCCEEDED)
+    if (result == SUCCEEDED || result == UNACKNOWLEDGED)
         assert_string_equal(rows, job->after);
     else if (result == FAILED || !disk_has(d, ".decant-journal"))
         assert_string_equal(rows, old_rows);
@@ -71,8 +72,8 @@ static void assert_recovers(disk *d, const load *job, bool committed)
 /* What a scheduler does with a job that did not succeed. */
 static void assert_retry_is_exact(disk *d, const load *job)
 {
-    bool pending = disk_has(d, ".decant-journal");
-    outcome expected = pending && job->action != DC_RULE_REPLACE ? ALREADY_DONE : SUCCEEDED;
+    bool committed = disk_has(d, ".decant-journal") || disk_has(d, ".decant-job-");
+    outcome expected = committed && job->action != DC_RULE_REPLACE ? ALREADY_DONE : SUCCEEDED;
     assert_int_equal(load_run(d, job), expected);
     assert_rows(d, job->after);
 }
@@ -83,8 +84,17 @@ static void check_aftermath(const disk *stopped, const load *job, outcome result
     assert_nothing_lost(stopped, job, result);
     assert_false(result == FAILED && disk_has(stopped, ".decant-journal"));
     d = *stopped;
-    assert_recovers(&d, job, result == SUCCEEDED || disk_has(&d, ".decant-journal"));
-    if (result == SUCCEEDED) return;
+    assert_recovers(&d, job,
+                    result == SUCCEEDED || result == UNACKNOWLEDGED ||
+                        disk_has(&d, ".decant-journal"));
+    if (result == SUCCEEDED && job->key) {
+        assert_int_equal(load_run(&d, job), ALREADY_DONE);
+        assert_rows(&d, job->after);
+    }
+    /* A job whose last act has been carried out is over, whatever became of the reply. */
+    if (result == SUCCEEDED || (result == UNACKNOWLEDGED && !disk_has(stopped, ".decant-job-")))
+        return;
+    assert_retry_is_exact(&d, job);
     d = *stopped;
     assert_retry_is_exact(&d, job);
 }
@@ -94,7 +104,7 @@ static void sweep_faults(disk_fault fault, bool cut_power)
     static disk stopped;
     static disk cut;
     for (const load *job = loads; job < loads + DC_COUNT(loads); job++) {
-        size_t seen[PENDING + 1] = {0};
+        size_t seen[UNACKNOWLEDGED + 1] = {0};
         outcome result;
         for (size_t at = 0; run_with_fault(&stopped, job, fault, at, &result); at++) {
             seen[result]++;
@@ -218,12 +228,33 @@ static void a_paused_job_harms_no_job_that_overtakes_it(void **state)
 {
     for (int round = 0; round < 2; round++) {
         pause_ms = round ? PAST_ALL_LEASES_MS : PAST_LOCK_LEASE_MS;
-        rival = &(load){.rows = "pq", .action = DC_RULE_KEEP};
+        rival = &(load){.rows = "pq", .action = DC_RULE_APPEND};
         sweep_pauses(&loads[0], "abcopqxy", "abcopqxy", "abcopq");
         sweep_pauses(&loads[1], "coxy", "copqxy", "abcopq");
         rival = &(load){.rows = "pq", .action = DC_RULE_REPLACE};
         sweep_pauses(&loads[1], "coxy", "copq", "copq");
         sweep_pauses(&loads[4], "coxy", "copq", "copq");
+    }
+}
+
+static void run_twin(disk *d)
+{
+    d->now_ms += PAST_LOCK_LEASE_MS;
+    assert_true(load_run(d, &(load){.rows = "pq", .key = "key-1"}) <= ALREADY_DONE);
+}
+
+static void of_two_loads_with_one_key_only_one_adds_its_rows(void **state)
+{
+    static disk d;
+    for (size_t at = 0;; at++) {
+        load_old_table(&d);
+        d.meanwhile = run_twin;
+        disk_arm(&d, FAULT_PAUSE, at);
+        outcome result = load_run(&d, &(load){.rows = "xy", .key = "key-1"});
+        if (!d.struck) break;
+        assert_true(result <= ALREADY_DONE);
+        assert_rows(&d, result == SUCCEEDED ? "abcoxy" : "abcopq");
+        assert_false(disk_has(&d, ".decant-stage") || disk_has(&d, ".decant-job-"));
     }
 }
 
@@ -238,6 +269,7 @@ int main(void)
         cmocka_unit_test(so_does_running_out_of_memory),
         cmocka_unit_test(a_recovery_that_is_cut_off_can_be_run_again),
         cmocka_unit_test(a_paused_job_harms_no_job_that_overtakes_it),
+        cmocka_unit_test(of_two_loads_with_one_key_only_one_adds_its_rows),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

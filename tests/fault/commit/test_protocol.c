@@ -7,13 +7,14 @@
 
 static const dc_context ctx;
 static const load replacing = {.rows = "xy", .action = DC_RULE_REPLACE};
-static const load appending = {.rows = "p", .action = DC_RULE_KEEP};
+static const load appending = {.rows = "p", .action = DC_RULE_APPEND};
 static disk d;
 static dc_error err;
 
 /* A run that is driven step by step. */
 typedef struct run {
     dc_commit_spec spec;
+    dc_step_planner planner;
     dc_commit *commit;
     json_object *state;
     json_object *results;
@@ -26,13 +27,8 @@ static dc_code start(run *r, const load *job, dc_commit_run info)
                .state = json_object_new_object(),
                .results = json_object_new_array(),
                .receipt = json_object_new_object()};
-    r->spec.folders = &r->spec.rule;
-    r->spec.folder_count = 1;
     assert_ok(dc_commit_new(&r->spec, &r->commit, &err));
-    json_object *finished = NULL;
-    dc_code st = dc_commit_prepare(r->commit, &info, r->state, &finished, &err);
-    assert_null(finished);
-    return st;
+    return dc_commit_prepare(r->commit, &info, r->state, &err);
 }
 
 static void add_task(run *r, size_t task, char row)
@@ -44,7 +40,9 @@ static void add_task(run *r, size_t task, char row)
 
 static dc_code publish(run *r)
 {
-    return dc_commit_publish(r->commit, &ctx, r->state, r->results, NULL, r->receipt, &err);
+    dc_publication publication = {&ctx, r->state, r->results, r->receipt, .planner = r->planner};
+    dc_commit_phase phase;
+    return dc_commit_publish(r->commit, &publication, &phase, &err);
 }
 
 static void finish(run *r)
@@ -101,20 +99,20 @@ static void an_attempt_that_comes_after_the_commit_leaves_nothing(void **state)
     finish(&r);
 }
 
-static void kept_staging_outlasts_its_lease_and_gives_its_manifests_back(void **state)
+static void durable_staging_outlasts_its_lease_and_gives_its_manifests_back(void **state)
 {
     run r;
-    assert_ok(start(&r, &replacing, (dc_commit_run){"1", "f", .keep = true}));
+    assert_ok(start(&r, &replacing, (dc_commit_run){"1", "f", .durable = true}));
     add_task(&r, 0, 'x');
     dc_commit_abort(r.commit, &ctx, r.state);
     finish(&r);
     d.now_ms += PAST_ALL_LEASES_MS;
     assert_int_equal(load_run(&d, &appending), SUCCEEDED);
 
-    assert_fails(start(&r, &replacing, (dc_commit_run){"1", "other", .keep = true}), DC_ERR_CONFIG,
-                 "has changed");
+    assert_fails(start(&r, &replacing, (dc_commit_run){"1", "other", .durable = true}),
+                 DC_ERR_CONFIG, "has changed");
     finish(&r);
-    assert_ok(start(&r, &replacing, (dc_commit_run){"1", "f", .keep = true}));
+    assert_ok(start(&r, &replacing, (dc_commit_run){"1", "f", .durable = true}));
     dc_staging staging = {&d.fs, &ctx, r.state};
     json_object *result = NULL;
     assert_ok(dc_staging_read_result(&staging, 1, &result, &err));
@@ -129,12 +127,12 @@ static void kept_staging_outlasts_its_lease_and_gives_its_manifests_back(void **
 }
 
 /* Prepares again with the state that `r` has, as a later process would. */
-static dc_code resume(run *r, json_object **finished)
+static dc_code resume(run *r)
 {
     dc_commit_free(r->commit);
     assert_ok(dc_commit_new(&r->spec, &r->commit, &err));
-    dc_commit_run info = {"1", "f", .keep = true, .resumed = true};
-    return dc_commit_prepare(r->commit, &info, r->state, finished, &err);
+    dc_commit_run info = {"1", "f", .durable = true, .resumed = true};
+    return dc_commit_prepare(r->commit, &info, r->state, &err);
 }
 
 static bool is_published(run *r)
@@ -147,43 +145,40 @@ static bool is_published(run *r)
     return found;
 }
 
-static void a_kept_run_stopped_at_any_call_of_its_commit_is_published_once(void **state)
+static void a_durable_run_stopped_at_any_call_of_its_commit_is_published_once(void **state)
 {
-    size_t seen[3] = {0};
+    size_t seen[2] = {0};
     for (bool struck = true; struck;) {
         run r;
         load_old_table(&d);
-        assert_ok(start(&r, &appending, (dc_commit_run){"1", "f", .keep = true}));
+        assert_ok(start(&r, &appending, (dc_commit_run){"1", "f", .durable = true}));
         add_task(&r, 0, 'x');
         add_task(&r, 1, 'y');
         assert_false(is_published(&r));
-        disk_arm(&d, FAULT_STOP, seen[0] + seen[1] + seen[2]);
+        disk_arm(&d, FAULT_STOP, seen[0] + seen[1]);
         (void)publish(&r);
         struck = d.struck;
         disk_arm(&d, FAULT_NONE, 0);
         d.now_ms += PAST_ALL_LEASES_MS;
 
-        json_object *finished = NULL;
-        dc_code st = resume(&r, &finished);
-        seen[st == DC_ERR_NOT_FOUND ? 2 : finished != NULL]++;
-        if (st == DC_OK && !finished) assert_ok(publish(&r));
+        dc_code st = resume(&r);
+        seen[st == DC_ERR_NOT_FOUND]++;
+        if (st == DC_OK) assert_ok(publish(&r));
         assert_true(is_published(&r));
         assert_rows(&d, "abcoxy");
-        json_object_put(finished);
         finish(&r);
     }
-    assert_true(seen[0] > 0 && seen[1] > 0 && seen[2] > 0);
+    assert_true(seen[0] > 0 && seen[1] > 0);
 }
 
 static void a_discarded_run_leaves_nothing_and_cannot_be_resumed(void **state)
 {
     run r;
-    json_object *finished = NULL;
-    assert_ok(start(&r, &replacing, (dc_commit_run){"1", "f", .keep = true}));
+    assert_ok(start(&r, &replacing, (dc_commit_run){"1", "f", .durable = true}));
     add_task(&r, 0, 'x');
     assert_ok(dc_commit_discard(r.commit, r.state, &err));
     assert_false(disk_has(&d, ".decant-"));
-    assert_fails(resume(&r, &finished), DC_ERR_NOT_FOUND, "is gone");
+    assert_fails(resume(&r), DC_ERR_NOT_FOUND, "is gone");
     assert_false(is_published(&r));
 
     assert_ok(dc_json_set_text(r.state, "staging", TABLE, &err));
@@ -192,19 +187,22 @@ static void a_discarded_run_leaves_nothing_and_cannot_be_resumed(void **state)
     finish(&r);
 }
 
+static dc_status plan_empty_step(void *user, const dc_step_plan *plan, dc_error *error)
+{
+    return DC_OK;
+}
+
 static void a_run_past_its_commit_point_cannot_be_discarded(void **state)
 {
     run r;
-    assert_ok(start(&r, &replacing, (dc_commit_run){"1", "f", .keep = true}));
+    assert_ok(start(&r, &replacing, (dc_commit_run){"1", "f", .durable = true}));
     add_task(&r, 0, 'x');
-    r.spec.after = (dc_after_step){0};
+    r.spec.runner = (dc_step_runner){0};
+    r.planner.plan = plan_empty_step;
     dc_commit_free(r.commit);
     assert_ok(dc_commit_new(&r.spec, &r.commit, &err));
-    json_object *step = json_object_new_object();
-    assert_fails(dc_commit_publish(r.commit, &ctx, r.state, r.results, step, r.receipt, &err),
-                 DC_ERR_UNSUPPORTED, "last step");
+    assert_fails(publish(&r), DC_ERR_UNSUPPORTED, "last step");
     assert_fails(dc_commit_discard(r.commit, r.state, &err), DC_ERR_EXISTS, "commit point");
-    json_object_put(step);
     finish(&r);
 }
 
@@ -271,9 +269,8 @@ static void old_files_stay_while_a_new_one_is_lost(void **state)
 {
     leave_pending(&replacing);
     node_holding('y')->now.parent = -1;
-    size_t finished = 0;
-    assert_fails(dc_commit_recover_tree(&ctx, &d.fs, "/w", (dc_after_step){0}, &finished, &err),
-                 DC_ERR_CORRUPT, "is missing");
+    assert_fails(dc_commit_recover_tree(&ctx, &d.fs, "/w", &(dc_recovery){0}, &err), DC_ERR_CORRUPT,
+                 "is missing");
     assert_rows(&d, "abcox");
     assert_int_equal(load_run(&d, &appending), FAILED);
 }
@@ -289,9 +286,9 @@ static void a_file_written_after_the_commit_under_an_old_name_stays(void **state
 
 static void a_journal_waits_for_its_last_step(void **state)
 {
-    leave_pending(&(load){.rows = "xy", .action = DC_RULE_KEEP, .partitioned = true});
+    leave_pending(&(load){.rows = "xy", .action = DC_RULE_APPEND, .partitioned = true});
     size_t finished = 0;
-    assert_fails(dc_commit_recover_tree(&ctx, &d.fs, "/w", (dc_after_step){0}, &finished, &err),
+    assert_fails(dc_commit_recover_tree(&ctx, &d.fs, "/w", &(dc_recovery){0}, &err),
                  DC_ERR_UNSUPPORTED, "last step");
     assert_rows(&d, "abcoxy");
     assert_true(disk_has(&d, ".decant-journal"));
@@ -302,7 +299,7 @@ static void a_journal_waits_for_its_last_step(void **state)
 
 static void a_different_append_finishes_the_pending_one_and_adds_its_own(void **state)
 {
-    leave_pending(&(load){.rows = "xy", .action = DC_RULE_KEEP});
+    leave_pending(&(load){.rows = "xy", .action = DC_RULE_APPEND});
     assert_int_equal(load_run(&d, &appending), SUCCEEDED);
     assert_rows(&d, "abcopxy");
 }
@@ -319,7 +316,8 @@ static void only_a_sound_journal_of_our_version_is_followed(void **state)
         dc_code status;
     } cases[] = {
         {JOURNAL("1", "", "ord__1"), DC_OK},
-        {JOURNAL("2", "", "ord__1"), DC_ERR_UNSUPPORTED},
+        {JOURNAL("2", "", "ord__1"), DC_OK},
+        {JOURNAL("3", "", "ord__1"), DC_ERR_UNSUPPORTED},
         {JOURNAL("1", "../t", "ord__1"), DC_ERR_CORRUPT},
         {JOURNAL("1", "/w/t", "ord__1"), DC_ERR_CORRUPT},
         {JOURNAL("1", "", "../t/ord__1"), DC_ERR_CORRUPT},
@@ -337,6 +335,55 @@ static void only_a_sound_journal_of_our_version_is_followed(void **state)
     }
 }
 
+static void a_record_goes_with_the_last_of_its_files(void **state)
+{
+    const load spread = {.rows = "xy", .partitioned = true};
+    load replace = {.rows = "x", DC_RULE_REPLACE, DC_SCOPE_VISIBLE, .partitioned = true};
+    leave_pending(&spread);
+    assert_int_equal(load_run(&d, &replace), SUCCEEDED);
+    assert_true(disk_has(&d, ".decant-job-xy"));
+    replace.rows = "y";
+    assert_int_equal(load_run(&d, &replace), SUCCEEDED);
+    assert_false(disk_has(&d, ".decant-"));
+
+    leave_pending(&appending);
+    assert_int_equal(load_run(&d, &(load){.rows = "q", .action = DC_RULE_REPLACE}), SUCCEEDED);
+    assert_int_equal(load_run(&d, &appending), SUCCEEDED);
+    assert_rows(&d, "opqxy");
+}
+
+static void giving_up_brings_the_old_rows_back_wherever_it_is_cut_off(void **state)
+{
+    static disk stuck;
+    leave_pending(&(load){.rows = "xy", .action = DC_RULE_REPLACE, .key = "key-1"});
+    node_holding('y')->size = 0;
+    stuck = d;
+    for (size_t at = 0;; at++) {
+        d = stuck;
+        disk_arm(&d, FAULT_STOP, at);
+        dc_recovery recovery = {.gives_up = true};
+        dc_code st = dc_commit_recover_tree(&ctx, &d.fs, "/w", &recovery, &err);
+        bool struck = d.struck;
+        disk_arm(&d, FAULT_NONE, 0);
+        d.now_ms += PAST_ALL_LEASES_MS;
+        assert_ok(dc_commit_recover_tree(&ctx, &d.fs, "/w", &recovery, &err));
+        assert_rows(&d, "abco");
+        assert_false(disk_has(&d, ".decant-journal") || disk_has(&d, "key-1"));
+        if (struck) continue;
+        assert_int_equal(st, DC_OK);
+        assert_int_equal(recovery.given_up, 1);
+        return;
+    }
+}
+
+static void a_file_in_the_place_of_a_partition_stops_the_job_before_its_commit_point(void **state)
+{
+    disk_put(&d, TABLE "/y=1/p=y", "z");
+    assert_int_equal(load_run(&d, &(load){.rows = "xy", .partitioned = true}), FAILED);
+    assert_rows(&d, "abcoz");
+    assert_false(disk_has(&d, ".decant-"));
+}
+
 static int make_table(void **state)
 {
     load_old_table(&d);
@@ -350,8 +397,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ON_OLD_TABLE(of_two_attempts_the_first_to_record_is_published),
         ON_OLD_TABLE(an_attempt_that_comes_after_the_commit_leaves_nothing),
-        ON_OLD_TABLE(kept_staging_outlasts_its_lease_and_gives_its_manifests_back),
-        ON_OLD_TABLE(a_kept_run_stopped_at_any_call_of_its_commit_is_published_once),
+        ON_OLD_TABLE(durable_staging_outlasts_its_lease_and_gives_its_manifests_back),
+        ON_OLD_TABLE(a_durable_run_stopped_at_any_call_of_its_commit_is_published_once),
         ON_OLD_TABLE(a_discarded_run_leaves_nothing_and_cannot_be_resumed),
         ON_OLD_TABLE(a_run_past_its_commit_point_cannot_be_discarded),
         ON_OLD_TABLE(staging_is_removed_only_after_its_lease),
@@ -363,6 +410,9 @@ int main(void)
         ON_OLD_TABLE(a_journal_waits_for_its_last_step),
         ON_OLD_TABLE(a_different_append_finishes_the_pending_one_and_adds_its_own),
         ON_OLD_TABLE(only_a_sound_journal_of_our_version_is_followed),
+        ON_OLD_TABLE(a_record_goes_with_the_last_of_its_files),
+        ON_OLD_TABLE(giving_up_brings_the_old_rows_back_wherever_it_is_cut_off),
+        ON_OLD_TABLE(a_file_in_the_place_of_a_partition_stops_the_job_before_its_commit_point),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,4 +1,4 @@
-#include "plugins/hive/link.h"
+#include "plugins/metastore/link.h"
 
 #include <strings.h>
 
@@ -87,7 +87,7 @@ static dc_status check_place(const dc_catalog *catalog, const dc_plugin_setup *s
     const char *url = NULL;
     const char *theirs = NULL;
     DC_TRY(dc_catalog_locate(catalog, location, setup->arena, &url, &theirs, err));
-    if (strcmp(theirs, path) != 0 || (*fs->url == '\0') != (strcmp(url, "file:///") == 0))
+    if (strcmp(theirs, path) != 0 || fs->driver->is_local != (strcmp(url, "file:///") == 0))
         return dc_fail(err, DC_ERR_CONFIG, "the job writes to \"%s%s\", but %s looks in \"%s\"",
                        fs->url, path, catalog->table.title, location);
     if (strncasecmp(url, fs->url, strlen(fs->url)) != 0)
@@ -110,7 +110,7 @@ static dc_status name_partition(const dc_hive_table *table, const char *path, dc
 }
 
 static dc_status link_partition(dc_catalog *catalog, const dc_plugin_setup *setup, const dc_fs *fs,
-                                const char *path, json_object **step, dc_error *err)
+                                const char *path, json_object *step, dc_error *err)
 {
     const char *name = NULL;
     dc_named_partition found;
@@ -137,13 +137,14 @@ dc_status dc_hive_link(dc_catalog *catalog, const dc_plugin_setup *setup, const 
                        const char *path, const dc_schema *schema, json_object **step, dc_error *err)
 {
     const dc_hive_table *table = &catalog->table;
+    *step = json_object_new_object();
     DC_TRY(dc_registration_connect(catalog, setup->ctx, setup->parameters, err));
     DC_TRY(check_files(table, setup, schema, err));
     if (table->keys.count > 0) {
-        DC_TRY(link_partition(catalog, setup, fs, path, step, err));
+        DC_TRY(link_partition(catalog, setup, fs, path, *step, err));
     } else {
         DC_TRY(check_place(catalog, setup, fs, path, table->storage.location, err));
-        DC_TRY(dc_registration_describe(catalog, &(dc_hive_change){0}, step, err));
+        DC_TRY(dc_registration_describe(catalog, &(dc_hive_change){0}, *step, err));
     }
     dc_metastore_hang_up(&catalog->metastore);
     return DC_OK;

@@ -1,10 +1,10 @@
 /* A commit's dealings with the metastore: checking partitions before it, and registering them as
  * its last step. */
-#ifndef DC_PLUGINS_HIVE_REGISTRATION_H
-#define DC_PLUGINS_HIVE_REGISTRATION_H
+#ifndef DC_PLUGINS_METASTORE_REGISTRATION_H
+#define DC_PLUGINS_METASTORE_REGISTRATION_H
 
-#include "commit/recover.h"
-#include "plugins/hive/catalog.h"
+#include "commit/last_step.h"
+#include "plugins/metastore/catalog.h"
 
 /* dc_catalog_connect for a writer: refuses a table that we cannot write. */
 dc_status dc_registration_connect(dc_catalog *catalog, const dc_context *ctx,
@@ -27,11 +27,11 @@ dc_status dc_registration_find(dc_catalog *catalog, const dc_context *ctx, const
 dc_status dc_registration_check(dc_catalog *catalog, const dc_context *ctx, dc_strings names,
                                 bool replacing, dc_error *err);
 
-/* The journal's last step. The caller puts `*out` whether or not this fails. */
+/* Fills the object `step`, for a journal. */
 dc_status dc_registration_describe(const dc_catalog *catalog, const dc_hive_change *change,
-                                   json_object **out, dc_error *err);
+                                   json_object *step, dc_error *err);
 
 /* Runs such steps, of any table, through a catalog that has logged in. */
-dc_after_step dc_registration_runner(dc_catalog *catalog);
+dc_step_runner dc_registration_runner(dc_catalog *catalog);
 
 #endif

@@ -1,4 +1,4 @@
-#include "plugins/hive/catalog.h"
+#include "plugins/metastore/catalog.h"
 
 #include <stdlib.h>
 #include <strings.h>
@@ -180,6 +180,20 @@ dc_status dc_catalog_locate(const dc_catalog *catalog, const char *location, dc_
     *path = dc_path_clean(arena, plain);
     if (!table_url || !*url || !*path) return dc_fail_memory(err);
     if (catalog->default_fs && strcasecmp(*url, table_url) == 0) *url = catalog->default_fs;
+    return DC_OK;
+}
+
+dc_status dc_catalog_is_usual_place(const dc_catalog *catalog, const char *name,
+                                    const char *location, dc_arena *arena, bool *out, dc_error *err)
+{
+    const char *urls[2];
+    const char *paths[2];
+    const char *locations[] = {catalog->table.storage.location, location};
+    for (size_t i = 0; i < DC_COUNT(locations); i++)
+        DC_TRY(dc_catalog_locate(catalog, locations[i], arena, &urls[i], &paths[i], err));
+    const char *usual = dc_path_join(arena, paths[0], name);
+    if (!usual) return dc_fail_memory(err);
+    *out = strcmp(urls[0], urls[1]) == 0 && strcmp(usual, paths[1]) == 0;
     return DC_OK;
 }
 

@@ -1,4 +1,4 @@
-#include "fs/local_file.h"
+#include "fs/local/file.h"
 
 #include <errno.h>
 #include <fcntl.h>

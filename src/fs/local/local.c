@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -10,7 +11,8 @@
 #include <unistd.h>
 
 #include "fs/fs.h"
-#include "fs/local_file.h"
+#include "fs/local/file.h"
+#include "fs/path.h"
 
 enum {
     NO_REPLACE = 1, /* RENAME_NOREPLACE, which is newer than glibc 2.17 */
@@ -23,6 +25,11 @@ static dc_file_info info_of(const struct stat *status)
         .is_folder = S_ISDIR(status->st_mode),
         .size = S_ISDIR(status->st_mode) ? 0 : (uint64_t)status->st_size,
         .modified_ms = (int64_t)status->st_mtim.tv_sec * 1000 + status->st_mtim.tv_nsec / 1000000,
+        .changed_ns = (int64_t)((uint64_t)status->st_ctim.tv_sec * 1000000000 +
+                                (uint64_t)status->st_ctim.tv_nsec),
+        .id = {status->st_dev, status->st_ino},
+        .mode = status->st_mode & ALLPERMS,
+        .group = status->st_gid,
     };
 }
 
@@ -123,13 +130,33 @@ static dc_status local_make_folder(dc_fs *fs, const dc_context *ctx, const char 
     return cause == 0 ? DC_OK : dc_fail_errno(err, cause, "could not make the folder \"%s\"", path);
 }
 
+/* Tries it with a file of our own, beside `path`. */
+static bool has_hard_links(const char *path)
+{
+    char first[PATH_MAX];
+    char second[PATH_MAX + 1];
+    (void)snprintf(first, sizeof first, "%.*s.decant-waste-XXXXXX",
+                   (int)(dc_path_name(path) - path), path);
+    int fd = mkostemp(first, O_CLOEXEC);
+    if (fd < 0) return false;
+    close(fd);
+    (void)snprintf(second, sizeof second, "%s2", first);
+    bool linked = link(first, second) == 0;
+    if (linked) unlink(second);
+    unlink(first);
+    return linked;
+}
+
 /* For NFS and old kernels. A link is exclusive, and so is renaming onto a folder that is in use,
- * since rename() replaces only an empty one. */
+ * since rename() replaces only an empty one. Linux may also forbid a link to another user's file.
+ * Such a file only ever moves to a name that nobody else would choose. */
 static int rename_without_flags(const char *from, const char *to)
 {
     if (link(from, to) == 0) return unlink(from) == 0 || errno == ENOENT ? 0 : errno;
     if (errno != EPERM && errno != EOPNOTSUPP && errno != ENOSYS) return errno;
     struct stat status;
+    if (lstat(from, &status) != 0) return errno;
+    if (!S_ISDIR(status.st_mode) && !has_hard_links(to)) return EOPNOTSUPP;
     if (lstat(to, &status) == 0) return EEXIST;
     if (rename(from, to) == 0) return 0;
     return errno == ENOTEMPTY ? EEXIST : errno;
@@ -149,6 +176,14 @@ static dc_status local_rename(dc_fs *fs, const dc_context *ctx, const char *from
 {
     DC_TRY(dc_context_check(ctx, err));
     int cause = rename_exclusively(from, to);
+    if (cause == EOPNOTSUPP) {
+        dc_error_set(err, DC_ERR_UNSUPPORTED,
+                     "the file system of \"%s\" has neither hard links nor a rename that never "
+                     "replaces, so files cannot be committed on it",
+                     to);
+        return dc_error_hint(err,
+                             "Write to local disk, NFS or HDFS, and copy the files from there.");
+    }
     return cause == 0 ? DC_OK
                       : dc_fail_errno(err, cause, "could not rename \"%s\" to \"%s\"", from, to);
 }
@@ -190,10 +225,51 @@ static dc_status local_touch(dc_fs *fs, const dc_context *ctx, const char *path,
                : dc_fail_errno(err, errno, "could not touch \"%s\"", path);
 }
 
+static dc_status local_set_mode(dc_fs *fs, const dc_context *ctx, const char *path, uint32_t mode,
+                                dc_error *err)
+{
+    DC_TRY(dc_context_check(ctx, err));
+    if (chmod(path, mode) == 0) return DC_OK;
+    int cause = errno;
+    dc_error_set_errno(err, cause, "could not set the permissions of \"%s\"", path);
+    if (cause == EOPNOTSUPP || cause == ENOSYS) err->code = DC_ERR_UNSUPPORTED;
+    return dc_failure(err->code);
+}
+
+static dc_status local_resolve(dc_fs *fs, const dc_context *ctx, const char *path, dc_arena *arena,
+                               const char **out, dc_error *err)
+{
+    if (!path) return dc_fail_memory(err);
+    char real[PATH_MAX];
+    const char *name = dc_path_name(path);
+    if (realpath(path, real)) {
+        *out = dc_arena_copy(arena, dc_slice_of(real));
+    } else if ((errno == ENOENT || errno == ENOTDIR) && strcmp(path, ".") != 0) {
+        DC_TRY(local_resolve(fs, ctx, dc_path_parent(arena, path), arena, out, err));
+        *out =
+            strcmp(name, "..") == 0 ? dc_path_parent(arena, *out) : dc_path_join(arena, *out, name);
+    } else {
+        return dc_fail_errno(err, errno, "could not find \"%s\"", path);
+    }
+    return *out ? DC_OK : dc_fail_memory(err);
+}
+
 static void local_free(dc_fs *fs)
 {
     free(fs);
 }
+
+static dc_status connect_local(const dc_fs_request *request, dc_fs **out, dc_error *err)
+{
+    return dc_fs_local_new(out, err);
+}
+
+const dc_fs_driver dc_local_driver = {
+    .schemes = (const char *const[]){"file", NULL},
+    .connect = connect_local,
+    .is_local = true,
+    .has_links = true,
+};
 
 dc_status dc_fs_local_new(dc_fs **out, dc_error *err)
 {
@@ -208,10 +284,12 @@ dc_status dc_fs_local_new(dc_fs **out, dc_error *err)
         .sync_folder = local_sync_folder,
         .touch = local_touch,
         .free = local_free,
+        .set_mode = local_set_mode,
+        .resolve = local_resolve,
     };
     dc_fs *fs = malloc(sizeof *fs);
     if (!fs) return dc_fail_memory(err);
-    *fs = (dc_fs){.ops = &ops, .url = ""};
+    *fs = (dc_fs){.ops = &ops, .url = "", .driver = &dc_local_driver};
     *out = fs;
     return DC_OK;
 }

@@ -1,6 +1,5 @@
-#include "plugins/hive/registration.h"
+#include "plugins/metastore/registration.h"
 
-#include "fs/path.h"
 #include "hive/layout.h"
 #include "hive/partition.h"
 
@@ -112,7 +111,8 @@ dc_status dc_registration_find(dc_catalog *catalog, const dc_context *ctx, const
     DC_TRY(dc_metastore_visit_partitions(&catalog->metastore, ctx, &catalog->table, known,
                                          note_location, &self, err));
     *out = (dc_named_partition){known.items[0], self.location};
-    return DC_OK;
+    if (self.location) return DC_OK;
+    return dc_metastore_check_names(&catalog->metastore, ctx, &catalog->table, known, err);
 }
 
 static dc_status check_routed(void *user, const char *name, const dc_hive_partition *partition,
@@ -123,15 +123,10 @@ static dc_status check_routed(void *user, const char *name, const dc_hive_partit
     const char *folder = *self->folder++;
     if (!partition) return DC_OK;
 
-    const char *urls[2];
-    const char *paths[2];
-    const char *locations[] = {catalog->table.storage.location, partition->storage.location};
-    for (size_t i = 0; i < DC_COUNT(locations); i++)
-        DC_TRY(dc_catalog_locate(catalog, locations[i], self->arena, &urls[i], &paths[i], err));
-    const char *usual = dc_path_join(self->arena, paths[0], folder);
-    if (!usual) return dc_fail_memory(err);
-    if (strcmp(urls[0], urls[1]) == 0 && strcmp(usual, paths[1]) == 0)
-        return check_storage(self, &partition->storage, err);
+    bool is_usual = false;
+    DC_TRY(dc_catalog_is_usual_place(catalog, folder, partition->storage.location, self->arena,
+                                     &is_usual, err));
+    if (is_usual) return check_storage(self, &partition->storage, err);
     dc_error_set(err, DC_ERR_UNSUPPORTED,
                  "rows cannot be routed to a partition that lies at \"%s\"",
                  partition->storage.location);
@@ -152,43 +147,59 @@ dc_status dc_registration_check(dc_catalog *catalog, const dc_context *ctx, dc_s
     return st;
 }
 
-dc_status dc_registration_describe(const dc_catalog *catalog, const dc_hive_change *change,
-                                   json_object **out, dc_error *err)
+static dc_status put_names(json_object *step, const char *key, dc_strings names, dc_error *err)
 {
-    json_object *step = *out = json_object_new_object();
+    json_object *list = NULL;
+    DC_TRY(dc_json_ensure(step, key, json_type_array, &list, err));
+    for (size_t i = 0; i < names.count; i++)
+        DC_TRY(dc_json_push_take(list, json_object_new_string(names.items[i]), err));
+    return DC_OK;
+}
+
+dc_status dc_registration_describe(const dc_catalog *catalog, const dc_hive_change *change,
+                                   json_object *step, dc_error *err)
+{
     DC_TRY(dc_json_set_text(step, "database", catalog->table.database, err));
     DC_TRY(dc_json_set_text(step, "table", catalog->table.name, err));
     DC_TRY(dc_json_set_text(step, "tableLocation", catalog->table.storage.location, err));
     DC_TRY(dc_json_set_text(step, "signature", catalog->signature, err));
     DC_TRY(dc_json_set_bool(step, "replaced", change->replaced, err));
     if (change->location) DC_TRY(dc_json_set_text(step, "location", change->location, err));
-    json_object *names = NULL;
-    DC_TRY(dc_json_ensure(step, "partitions", json_type_array, &names, err));
-    for (size_t i = 0; i < change->partitions.count; i++)
-        DC_TRY(dc_json_push_take(names, json_object_new_string(change->partitions.items[i]), err));
+    DC_TRY(put_names(step, "partitions", change->partitions, err));
+    return put_names(step, "dropped", change->dropped, err);
+}
+
+static dc_status fail_damaged(dc_error *err)
+{
+    return dc_fail(err, DC_ERR_CORRUPT, "the journal's last step is damaged");
+}
+
+static dc_status read_names(json_object *list, dc_arena *arena, dc_strings *out, dc_error *err)
+{
+    size_t count = dc_json_count(list);
+    *out = (dc_strings){(const char **)dc_arena_alloc(arena, count, sizeof(char *)), count};
+    if (!out->items) return dc_fail_memory(err);
+    for (size_t i = 0; i < count; i++) {
+        if (!json_object_is_type(dc_json_item(list, i), json_type_string)) return fail_damaged(err);
+        out->items[i] = json_object_get_string(dc_json_item(list, i));
+    }
     return DC_OK;
 }
 
 static dc_status read_change(json_object *step, dc_arena *arena, dc_hive_change *out, dc_error *err)
 {
-    json_object *names = dc_json_member(step, "partitions");
-    size_t count = dc_json_count(names);
     *out = (dc_hive_change){
         .database = dc_json_text(step, "database"),
         .table = dc_json_text(step, "table"),
         .table_location = dc_json_text(step, "tableLocation"),
         .signature = dc_json_text(step, "signature"),
-        .partitions = {(const char **)dc_arena_alloc(arena, count, sizeof(char *)), count},
         .location = dc_json_text(step, "location"),
         .replaced = json_object_get_boolean(dc_json_member(step, "replaced")),
     };
-    if (!out->partitions.items) return dc_fail_memory(err);
-    bool sound = out->database && out->table && out->table_location && out->signature;
-    for (size_t i = 0; sound && i < count; i++) {
-        sound = json_object_is_type(dc_json_item(names, i), json_type_string);
-        out->partitions.items[i] = json_object_get_string(dc_json_item(names, i));
-    }
-    return sound ? DC_OK : dc_fail(err, DC_ERR_CORRUPT, "the journal's last step is damaged");
+    if (!out->database || !out->table || !out->table_location || !out->signature)
+        return fail_damaged(err);
+    DC_TRY(read_names(dc_json_member(step, "partitions"), arena, &out->partitions, err));
+    return read_names(dc_json_member(step, "dropped"), arena, &out->dropped, err);
 }
 
 static dc_status run_step(void *user, const dc_context *ctx, json_object *step, dc_error *err)
@@ -201,11 +212,12 @@ static dc_status run_step(void *user, const dc_context *ctx, json_object *step, 
     dc_arena_release(&arena);
     if (st == DC_OK) return DC_OK;
     dc_error_set_hint(err, "The files are published, but the metastore has not been told. Run the "
-                           "job again, or decant recover with -o metastoreUri=URI.");
+                           "job again, or decant recover with -o metastoreUri=URI. If it can "
+                           "never be told, add --give-up.");
     return dc_error_context(err, "registering the new files");
 }
 
-dc_after_step dc_registration_runner(dc_catalog *catalog)
+dc_step_runner dc_registration_runner(dc_catalog *catalog)
 {
-    return (dc_after_step){run_step, catalog};
+    return (dc_step_runner){run_step, catalog};
 }
