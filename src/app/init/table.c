@@ -3,7 +3,7 @@
 #include <ctype.h>
 
 #include "fs/path.h"
-#include "plugins/hive/catalog.h"
+#include "plugins/metastore/catalog.h"
 
 enum {
     MAX_SERDE_PAIRS = 8
