@@ -24,6 +24,10 @@ typedef struct dc_read_request {
      * NULL gives all. A declared type is a hint: the engine does the casts. */
     const dc_column_spec *columns;
     size_t column_count;
+    /* Optional. For each column that is given, as far as this list goes, the type that the writer
+     * takes, or NULL. It says how to read text that has no declared type. */
+    dc_schema target;
+    size_t table_width; /* how many columns the file's table has, or 0 */
 } dc_read_request;
 
 typedef struct dc_fact {
@@ -56,6 +60,8 @@ typedef struct dc_format_reader {
                        dc_buf *ranges, dc_error *err);
     bool scans_to_split; /* `split` may read the whole file, and not just an index */
     dc_status (*open)(const dc_read_request *request, dc_source **out, dc_error *err);
+    /* Optional. Whether, with these settings, its sources never have names for their columns. */
+    bool (*lacks_names)(const void *settings);
     /* Optional. The summary lives in `arena`. */
     dc_status (*describe)(const dc_context *ctx, const void *settings, dc_input *input,
                           dc_arena *arena, dc_file_summary *out, dc_error *err);
@@ -94,7 +100,6 @@ extern const dc_format_reader dc_hive_text_reader; /* fileType text */
 extern const dc_format_reader dc_orc_reader;
 extern const dc_format_reader dc_parquet_reader;
 extern const dc_format_reader dc_sequence_reader; /* both take the options of Hive text */
-extern const dc_format_reader dc_rc_reader;
 
 extern const dc_format_writer dc_plain_text_writer; /* txtfilewriter: text, csv and sql */
 extern const dc_format_writer dc_hive_text_writer;

@@ -52,7 +52,7 @@ static dc_charset_family family_of(const char *name)
     return DC_CHARSET_OTHER;
 }
 
-static dc_status open_converter(const char *name, bool encoding, iconv_t *out, dc_error *err)
+static dc_status open_iconv(const char *name, bool encoding, iconv_t *out, dc_error *err)
 {
     const char *known = iconv_name(name, encoding);
     /* No name means the host's locale, and a suffix such as //IGNORE would lose characters. */
@@ -65,13 +65,70 @@ static dc_status open_converter(const char *name, bool encoding, iconv_t *out, d
     return dc_error_hint(err, "Common ones are UTF-8, GBK, GB18030, UTF-16 and windows-1252.");
 }
 
+/* Windows and Java have characters in GBK that iconv's table lacks, such as FE9F, which is used in
+ * names. GB18030 is a superset that has them all, but not the euro sign that Windows puts at 0x80,
+ * so it is asked only about what GBK refuses. */
+typedef struct converter {
+    iconv_t own;
+    iconv_t superset;
+    bool has_superset;
+    bool encoding;
+} converter;
+
+static dc_status open_converter(const char *name, bool encoding, converter *out, dc_error *err)
+{
+    const char *known = dc_iconv_name(name);
+    *out = (converter){.encoding = encoding};
+    out->has_superset = strcasecmp(known, "CP936") == 0 || strcasecmp(known, "MS936") == 0 ||
+                        (!encoding && strcasecmp(known, "GB2312") == 0);
+    DC_TRY(open_iconv(name, encoding, &out->own, err));
+    dc_code st = out->has_superset ? open_iconv("GB18030", encoding, &out->superset, err) : DC_OK;
+    if (st != DC_OK) iconv_close(out->own);
+    return st;
+}
+
+static void close_converter(const converter *self)
+{
+    iconv_close(self->own);
+    if (self->has_superset) iconv_close(self->superset);
+}
+
+/* Converts one character, and else leaves errno as iconv does. What is written must still be GBK,
+ * whose characters have two bytes. */
+static bool convert_by_superset(const converter *self, char **in, size_t *left, char **out,
+                                size_t *room)
+{
+    size_t size = *left > 1 && (*in)[1] >= '0' && (*in)[1] <= '9' ? 4 : 2;
+    if (self->encoding) size = (uint8_t) * *in >= 0xF0 ? 4 : (uint8_t) * *in >= 0xE0 ? 3 : 2;
+    size = DC_MIN(size, *left);
+    size_t space = self->encoding ? DC_MIN(*room, (size_t)2) : *room;
+    char *from = *in, *to = *out;
+    if (iconv(self->superset, &from, &size, &to, &space) == ICONV_FAILED) return false;
+    *left -= (size_t)(from - *in);
+    *room -= (size_t)(to - *out);
+    *in = from;
+    *out = to;
+    return true;
+}
+
+/* As iconv. */
+static size_t convert(const converter *self, char **in, size_t *left, char **out, size_t *room)
+{
+    for (;;) {
+        size_t result = iconv(self->own, in, left, out, room);
+        if (result != ICONV_FAILED || errno != EILSEQ || !self->has_superset ||
+            !convert_by_superset(self, in, left, out, room))
+            return result;
+    }
+}
+
 dc_status dc_charset_check(const char *name, dc_charset_family *family, dc_error *err)
 {
     *family = family_of(iconv_name(name, false));
     if (*family == DC_CHARSET_UTF8) return DC_OK;
-    iconv_t converter;
-    DC_TRY(open_converter(name, false, &converter, err));
-    iconv_close(converter);
+    converter trial;
+    DC_TRY(open_converter(name, false, &trial, err));
+    close_converter(&trial);
     return DC_OK;
 }
 
@@ -79,7 +136,7 @@ typedef struct decoder {
     dc_stream base;
     dc_stream *source;
     const char *name;
-    iconv_t converter;
+    converter converter;
     bool refuse_utf8;
     bool source_ended;
     size_t raw_size;
@@ -128,7 +185,7 @@ static dc_status decode_chunk(decoder *self, dc_error *err)
     char *in = self->raw;
     char *out = self->text;
     size_t room = sizeof self->text - LONGEST_CHARACTER;
-    while (iconv(self->converter, &in, &self->raw_size, &out, &room) == ICONV_FAILED) {
+    while (convert(&self->converter, &in, &self->raw_size, &out, &room) == ICONV_FAILED) {
         if (errno == E2BIG || room == 0 || (errno == EINVAL && !self->source_ended)) break;
         size_t skipped = DC_MIN(unit_size(self->name), self->raw_size);
         in += skipped;
@@ -139,7 +196,7 @@ static dc_status decode_chunk(decoder *self, dc_error *err)
     /* Some converters hold a letter back in case an accent follows. */
     room += LONGEST_CHARACTER;
     if (self->source_ended && self->raw_size == 0)
-        (void)iconv(self->converter, NULL, NULL, &out, &room);
+        (void)iconv(self->converter.own, NULL, NULL, &out, &room);
     memmove(self->raw, in, self->raw_size);
     self->ready = (dc_slice){self->text, (size_t)(out - self->text)};
     return DC_OK;
@@ -158,7 +215,7 @@ static dc_status decoder_read(dc_stream *stream, void *out, size_t size, size_t 
 
 static void decoder_free(dc_stream *stream)
 {
-    iconv_close(((decoder *)stream)->converter);
+    close_converter(&((decoder *)stream)->converter);
     free(stream);
 }
 
@@ -166,17 +223,17 @@ dc_status dc_charset_decode(const char *name, bool refuse_utf8, dc_stream *sourc
                             dc_error *err)
 {
     static const dc_stream_ops ops = {.read = decoder_read, .free = decoder_free};
-    iconv_t converter;
-    DC_TRY(open_converter(name, false, &converter, err));
+    converter opened;
+    DC_TRY(open_converter(name, false, &opened, err));
     decoder *self = calloc(1, sizeof *self);
     if (!self) {
-        iconv_close(converter);
+        close_converter(&opened);
         return dc_fail_memory(err);
     }
     self->base.ops = &ops;
     self->source = source;
     self->name = name;
-    self->converter = converter;
+    self->converter = opened;
     self->refuse_utf8 = refuse_utf8 && family_of(name) == DC_CHARSET_ASCII_BASED;
     self->ready.data = self->text;
     *out = &self->base;
@@ -189,20 +246,20 @@ bool dc_charset_suspects_utf8(const dc_stream *decoded)
 }
 
 struct dc_encoder {
-    iconv_t converter;
+    converter converter;
     bool needs_bom;
 };
 
 static dc_status new_encoder(const char *name, bool encoding, dc_encoder **out, dc_error *err)
 {
-    iconv_t converter;
-    DC_TRY(open_converter(name, encoding, &converter, err));
+    converter opened;
+    DC_TRY(open_converter(name, encoding, &opened, err));
     *out = malloc(sizeof **out);
     if (!*out) {
-        iconv_close(converter);
+        close_converter(&opened);
         return dc_fail_memory(err);
     }
-    **out = (dc_encoder){converter, iconv_name(name, true) != iconv_name(name, false)};
+    **out = (dc_encoder){opened, iconv_name(name, true) != iconv_name(name, false)};
     return DC_OK;
 }
 
@@ -218,7 +275,7 @@ dc_status dc_encoder_new_from(const char *name, dc_encoder **out, dc_error *err)
 
 void dc_encoder_free(dc_encoder *encoder)
 {
-    if (encoder) iconv_close(encoder->converter);
+    if (encoder) close_converter(&encoder->converter);
     free(encoder);
 }
 
@@ -235,8 +292,8 @@ dc_status dc_encoder_append(dc_encoder *encoder, dc_slice text, dc_buf *out, boo
     char *in = (char *)text.data;
     char *end = out->data + out->size;
     /* A count above zero means that characters were replaced. */
-    *encoded = iconv(encoder->converter, &in, &text.size, &end, &room) == 0;
-    if (iconv(encoder->converter, NULL, NULL, &end, &room) != 0) *encoded = false;
+    *encoded = convert(&encoder->converter, &in, &text.size, &end, &room) == 0;
+    if (iconv(encoder->converter.own, NULL, NULL, &end, &room) != 0) *encoded = false;
     if (*encoded) out->size = (size_t)(end - out->data);
     return DC_OK;
 }

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <zlib.h>
 
-#include "format/format.h"
+#include "format/text/format.h"
 #include "types/cast.h"
 
 enum {
@@ -50,6 +50,8 @@ static const variant variants[] = {
     {CSV, "{'compress': 'lzo_deflate'}"},
     {CSV,
      "{'csvReaderConfig': {'recordDelimiter': '$$', 'escapeMode': 2, 'useTextQualifier': false}}"},
+    {CSV, "{'nullFormat': ''}", "binary"},
+    {CSV, "{'skipHeader': true}"},
 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

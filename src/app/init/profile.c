@@ -1,12 +1,10 @@
 #include "app/init/profile.h"
 
 #include <ctype.h>
-#include <strings.h>
 
+#include "format/text/literal.h"
 #include "types/datetime.h"
 #include "types/number.h"
-
-#define FIGURE_MARKS ",./-: '"
 
 static const dc_kind guessed_kinds[] = {DC_NUMERIC, DC_BOOLEAN, DC_TIMESTAMP};
 
@@ -30,30 +28,6 @@ static bool is_digit(char byte)
     return isdigit((uint8_t)byte);
 }
 
-/* Digits with only `marks` among them. */
-static bool is_figure(dc_slice text, const char *marks)
-{
-    size_t digits = 0;
-    for (size_t i = 0; i < text.size; i++) {
-        digits += is_digit(text.data[i]);
-        if (!is_digit(text.data[i]) && !strchr(marks, text.data[i])) return false;
-    }
-    return digits > 0;
-}
-
-static bool is_word(dc_slice text, const char *word)
-{
-    return text.size == strlen(word) && strncasecmp(text.data, word, text.size) == 0;
-}
-
-bool dc_looks_like_literal(dc_slice text)
-{
-    if (is_word(text, "true") || is_word(text, "false")) return true;
-    /* E1 and T2 are names. */
-    return text.size > 0 && !isalpha((uint8_t)text.data[0]) &&
-           is_figure(text, FIGURE_MARKS "+()%$eETZ");
-}
-
 static void measure(dc_profile *profile, dc_slice text)
 {
     dc_number number;
@@ -66,19 +40,6 @@ static void measure(dc_profile *profile, dc_slice text)
     profile->fraction_digits = DC_MAX(profile->fraction_digits, fraction);
     if (dc_number_digit_count(&number) > 0)
         profile->whole_digits = DC_MAX(profile->whole_digits, number.point);
-}
-
-/* 007 and +4930 are codes, and so is 12E4. As numbers they would lose what they say. */
-static bool is_code(dc_slice text)
-{
-    size_t start = text.data[0] == '-';
-    if (text.data[0] == '+') return true;
-    if (start + 1 < text.size && text.data[start] == '0' && is_digit(text.data[start + 1]))
-        return true;
-    for (size_t i = 0; i < text.size; i++)
-        if (isalpha((uint8_t)text.data[i]))
-            return !memchr(text.data, '.', i) && !memchr(text.data + i, '-', text.size - i);
-    return false;
 }
 
 /* A time alone has no Hive type, and a timestamp would drop an offset. */
@@ -96,7 +57,7 @@ static bool accept_value(dc_profile *profile, dc_guess guess, dc_slice text, con
 {
     if (dc_column_is_null(cast, row)) return false;
     if (guess == DC_GUESS_NUMBER) {
-        if (is_code(text)) return false;
+        if (dc_text_is_code(text)) return false;
         measure(profile, DC_VALUES(cast, dc_slice)[row]);
     } else if (guess == DC_GUESS_TIMESTAMP) {
         if (!profile->rules->date_format && !is_wall_clock(text)) return false;
@@ -163,7 +124,7 @@ static void explain_text(dc_profile *profile, const dc_column *column, size_t fi
         dc_slice text = DC_VALUES(column, dc_slice)[row];
         dc_number number;
         if (!has_value(column, row) || dc_number_scan(text, &number)) continue;
-        if (!is_figure(text, FIGURE_MARKS)) return;
+        if (!dc_text_is_figure(text)) return;
         if (profile->doubt && row != first_misfit) continue;
         profile->doubt = "may be a number or a date. If so, set decimalSeparator, "
                          "thousandsSeparator or dateFormat";
@@ -181,7 +142,7 @@ dc_status dc_profile_add(dc_profile *profile, const dc_column *column, dc_error 
         dc_slice text = DC_VALUES(column, dc_slice)[row];
         profile->values += text.size > 0;
         profile->has_empty |= text.size == 0;
-        if (is_first) profile->first_literals += dc_looks_like_literal(text);
+        if (is_first) profile->first_literals += dc_text_is_literal(text);
         if (!is_text) measure(profile, text);
     }
     if (is_first) profile->first_values = profile->values;

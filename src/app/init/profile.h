@@ -36,7 +36,4 @@ dc_status dc_profile_add(dc_profile *profile, const dc_column *column, dc_error 
 dc_status dc_profile_type(const dc_profile *profile, dc_arena *arena, const dc_type **out,
                           dc_error *err);
 
-/* Whether it reads as a number, a date or a boolean, in any country's spelling. */
-bool dc_looks_like_literal(dc_slice text);
-
 #endif

@@ -2,9 +2,9 @@
 
 #include <strings.h>
 
-#include "app/init/profile.h"
 #include "app/probe.h"
 #include "db/sql.h"
+#include "format/text/literal.h"
 
 static dc_status adopt_schema(dc_survey *survey, const dc_schema *schema, dc_error *err)
 {
@@ -147,7 +147,7 @@ static dc_status check_header(const dc_survey *survey, const bool *has_values, d
             return dc_error_hint(err, "If it is a title, set \"skipLines\" to the number of lines "
                                       "above the header. Otherwise set \"skipHeader\".");
         }
-        if (dc_looks_like_literal(dc_slice_of(name))) literal = i;
+        if (dc_text_is_literal(dc_slice_of(name))) literal = i;
     }
     if (literal < survey->stored)
         dc_error_set(err, DC_ERR_DATA, "field %zu of the first line is a value, not a name",

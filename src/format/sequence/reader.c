@@ -42,18 +42,16 @@ static dc_status split(const dc_context *ctx, const void *settings, dc_input *in
     return st == DC_OK ? DC_OK : dc_error_context(err, "file \"%s\"", input->name);
 }
 
+static bool lacks_names(const void *settings)
+{
+    return true;
+}
+
 const dc_format_reader dc_sequence_reader = {
     .options = dc_hive_text_reader_options,
     .magic = "SEQ\x06",
     .configure = configure,
     .split = split,
     .open = dc_seq_source_open,
-};
-
-const dc_format_reader dc_rc_reader = {
-    .options = dc_hive_text_reader_options,
-    .magic = "RCF\x01",
-    .configure = configure,
-    .split = split,
-    .open = dc_seq_source_open,
+    .lacks_names = lacks_names,
 };

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "format/sequence/rows.h"
+#include "format/text/shape.h"
 #include "format/text/slicer.h"
 
 typedef struct seq_source {
@@ -15,7 +16,7 @@ typedef struct seq_source {
     dc_text_column *columns;
     const dc_column **views;
     size_t needed_fields;
-    bool takes_all;
+    dc_text_shape shape;
     uint64_t range_start;
     bool base_known;
     uint64_t rows_before;
@@ -25,27 +26,6 @@ typedef struct seq_source {
 static bool is_columnar(const seq_source *self)
 {
     return self->rows.file.layout == DC_SEQ_COLUMNS;
-}
-
-static void note_shape(const seq_source *self, size_t i, dc_notes *notes)
-{
-    const dc_text_index *index = &self->rows.index;
-    const dc_text_row *row = &index->rows[i];
-    size_t needed = self->needed_fields;
-    if (row->fields < needed && self->settings->short_rows == DC_SHORT_ROWS_DIRTY)
-        dc_notes_add(notes, (dc_note){
-                                .kind = DC_NOTE_DIRTY,
-                                .row = (uint32_t)i,
-                                .column = DC_WHOLE_ROW,
-                                .reason = "the row has too few fields",
-                                .hint = "Check \"fieldDelimiter\" and each column's \"index\", "
-                                        "which counts from 0. \"shortRows\": \"null\" reads "
-                                        "missing fields as NULL.",
-                            });
-    else if (self->takes_all && row->fields > needed &&
-             dc_text_field(&self->settings->dialect, index, row, needed).size > 0)
-        dc_notes_dirty(notes, i, DC_WHOLE_ROW, "the row has more fields than the first row's %zu",
-                       needed);
 }
 
 static void note_undecodable(dc_column *text, size_t position, dc_notes *notes)
@@ -69,7 +49,8 @@ static dc_status read_batch(seq_source *self, size_t max_rows, dc_batch *out, dc
     dc_slice *records = DC_BUF_ITEMS(&self->records, dc_slice);
     for (size_t i = 0; i < index->row_count; i++) {
         records[i] = dc_text_record(index, &index->rows[i]);
-        note_shape(self, i, notes);
+        if (!dc_text_shape_fits(&self->shape, &index->rows[i]))
+            (void)dc_text_shape_check(&self->shape, index, i, notes);
     }
     /* Never the sparse way, which would take delimiters inside an RCFile's cells for real ones. */
     dc_text_slicer slicer = {
@@ -136,14 +117,17 @@ static void source_free(dc_source *source)
 }
 
 /* Every range looks at the top of the whole file, so that all judge its rows alike. */
-static dc_status measure_first_value(seq_source *self, size_t *width, dc_error *err)
+static dc_status sample_values(seq_source *self, dc_text_sample *sample, size_t *width,
+                               dc_error *err)
 {
     dc_seq_rows *rows = &self->rows;
     rows->max_fields = DC_SEQ_MAX_COLUMNS + 1;
     rows->skip_blanks = true;
-    DC_TRY(dc_seq_rows_read(rows, 1, err));
+    DC_TRY(dc_seq_rows_read(rows, DC_TEXT_SAMPLE_ROWS, err));
+    *sample = dc_text_sample_of(&self->settings->dialect, &rows->index, 0);
     *width = rows->index.row_count > 0 ? rows->index.rows->fields : rows->position > 0;
-    dc_slice text = rows->index.text;
+    if (rows->index.row_count == 0) return DC_OK;
+    dc_slice text = dc_text_record(&rows->index, rows->index.rows);
     const char *delimiter = self->settings->dialect.delimiter.data;
     if (!self->settings->check_format || text.size == 0 || strchr(delimiter, 1) ||
         !memchr(text.data, 1, text.size))
@@ -223,13 +207,15 @@ static dc_status start_reading(seq_source *self, const dc_read_request *request,
 
     DC_TRY(dc_seq_rows_open(rows, request->input, &self->settings->dialect, err));
     size_t width = rows->file.column_count;
-    if (!is_columnar(self)) DC_TRY(measure_first_value(self, &width, err));
-    self->takes_all = !request->columns;
-    DC_TRY(
-        bind_columns(self, request->columns, self->takes_all ? width : request->column_count, err));
+    dc_text_sample sample = {0};
+    if (!is_columnar(self)) DC_TRY(sample_values(self, &sample, &width, err));
+    DC_TRY(bind_columns(self, request->columns, request->columns ? request->column_count : width,
+                        err));
     if (is_columnar(self) && self->settings->check_format) DC_TRY(check_cells(self, err));
 
-    rows->max_fields = self->needed_fields + 1;
+    self->shape = dc_text_shape_of(request, &sample, 0, self->needed_fields);
+    /* The cells of an RCFile cannot shift, so those past the job's columns need not be counted. */
+    if (is_columnar(self)) rows->max_fields = self->needed_fields + 1;
     /* DataX skips blank values. In Hive they are rows, so they stay where they can be one. */
     rows->skip_blanks =
         self->needed_fields > 1 && self->settings->short_rows == DC_SHORT_ROWS_DIRTY;

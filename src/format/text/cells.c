@@ -1,7 +1,5 @@
 #include "format/text/cells.h"
 
-#include "types/base64.h"
-
 dc_status dc_text_cells_init(dc_text_cells *cells, const dc_text_write_settings *settings,
                              size_t position, size_t width, dc_text_workspace *work, dc_error *err)
 {
@@ -11,7 +9,7 @@ dc_status dc_text_cells_init(dc_text_cells *cells, const dc_text_write_settings 
     };
     dc_text_guard_prepare(&cells->guard);
     dc_slice null_text = settings->null_text;
-    if (settings->style == DC_STYLE_CSV) {
+    if (settings->style == DC_STYLE_CSV && !dc_text_quotes_empty_strings(settings)) {
         /* A reader matches NULL before it resolves escapes, so \N keeps its one backslash. */
         dc_text_write_settings unescaped = *settings;
         unescaped.escape = 0;
@@ -68,12 +66,12 @@ static dc_status bind(dc_text_cells *cells, const dc_type *type, dc_text_workspa
     dc_text_guard *guard = &cells->guard;
     const dc_text_write_settings *settings = guard->settings;
     const dc_type *stored = dc_type_simple(DC_STRING);
-    if (settings->hive || (type->kind == DC_BINARY && settings->base64))
+    if (settings->hive || (type->kind == DC_BINARY && settings->bytes != DC_BYTES_TEXT))
         DC_TRY(dc_hive_stored_type(type, &settings->separators, settings->delimiter, &work->arena,
                                    &stored, err));
     guard->levels = dc_hive_levels(stored);
     guard->free_text = dc_kind_is_text(type->kind) || dc_kind_is_nested(type->kind) ||
-                       (type->kind == DC_BINARY && !settings->base64);
+                       (type->kind == DC_BINARY && settings->bytes != DC_BYTES_BASE64);
     dc_text_guard_prepare(guard);
 
     const dc_cast_rules *rules = settings->rules;
@@ -151,11 +149,8 @@ static dc_status print_value(printer *p, const dc_column *column, size_t row, si
         return DC_OK;
     }
     dc_slice value = DC_VALUES(column, dc_slice)[row];
-    if (kind == DC_BINARY) {
-        DC_TRY(dc_buf_resize(&p->work->bytes, dc_base64_size(value.size), 1, p->err));
-        dc_base64_encode(value, p->work->bytes.data);
-        value = dc_buf_slice(&p->work->bytes);
-    }
+    if (kind == DC_BINARY)
+        DC_TRY(dc_bytes_encode(p->guard->settings->bytes, &value, &p->work->bytes, p->err));
     return dc_text_protect(p->guard, value, out, &p->outcome, p->err);
 }
 
@@ -214,8 +209,8 @@ dc_status dc_text_cells_make(dc_text_cells *cells, const dc_column *in, dc_text_
         DC_TRY(dc_cast_run(cells->cast, in, cells->position, notes, &cells->spelled, err));
     DC_TRY(protect_column(cells, cells->spelled, work, notes, err));
 
-    bool spelled_as_base64 = !settings->hive && cells->printed->kind == DC_BINARY;
-    if (dc_notes_count(notes) == first_note && !spelled_as_base64) return DC_OK;
+    bool spells_bytes = !settings->hive && cells->printed->kind == DC_BINARY;
+    if (dc_notes_count(notes) == first_note && !spells_bytes) return DC_OK;
     if (!cells->reread)
         DC_TRY(dc_text_reread_new(settings, cells->type, cells->printed, cells->rules,
                                   &cells->reread, err));

@@ -1,6 +1,5 @@
-/* Binary values from Base64, and nested ones from Hive's separators. */
+/* Binary values from their text, and nested ones from Hive's separators. */
 #include "format/text/fields.h"
-#include "types/base64.h"
 
 typedef struct decoder {
     const dc_text_read_settings *settings;
@@ -33,11 +32,11 @@ static dc_status set_binary(const decoder *d, dc_column *column, size_t row, dc_
 {
     char *bytes = dc_arena_bytes(&column->heap, text.size + 1);
     if (!bytes) return dc_fail_memory(d->err);
-    size_t size;
-    if (dc_base64_decode(text, bytes, &size)) {
-        text = (dc_slice){bytes, size};
-    } else if (!d->settings->hive) { /* Hive takes other text as it is */
-        dc_notes_dirty(d->notes, d->row, d->position, "not Base64");
+    /* Hive takes other text as it is. */
+    if (!dc_bytes_decode(d->settings->bytes, &text, bytes) && !d->settings->hive) {
+        dc_notes_dirty(d->notes, d->row, d->position, "not %s",
+                       d->settings->bytes == DC_BYTES_HEX ? "\\x and hexadecimal digits"
+                                                          : "Base64");
         dc_column_set_null(column, row);
     }
     DC_VALUES(column, dc_slice)[row] = text;

@@ -18,10 +18,12 @@ bool dc_text_unquote(const dc_text_dialect *dialect, dc_slice *field)
     return true;
 }
 
-static int digit_value(char byte)
+dc_slice dc_text_bare_field(const dc_text_dialect *dialect, const dc_text_index *index,
+                            const dc_text_row *row, size_t field)
 {
-    if (byte >= '0' && byte <= '9') return byte - '0';
-    return (byte | 0x20) >= 'a' && (byte | 0x20) <= 'f' ? (byte | 0x20) - 'a' + 10 : 16;
+    dc_slice text = dc_text_trim(dc_text_field(dialect, index, row, field));
+    (void)dc_text_unquote(dialect, &text);
+    return text;
 }
 
 /* Reads up to `most` digits at `*at` as a code point, and writes it. NULL if there is none. */
@@ -29,8 +31,8 @@ static char *put_numbered(const char **at, const char *end, int base, int most, 
 {
     const char *start = *at;
     uint32_t code = 0;
-    for (; *at < end && *at - start < most && digit_value(**at) < base; ++*at)
-        code = code * (uint32_t)base + (uint32_t)digit_value(**at);
+    for (; *at < end && *at - start < most && dc_hex_digit_value(**at) < base; ++*at)
+        code = code * (uint32_t)base + (uint32_t)dc_hex_digit_value(**at);
     if (*at == start) return NULL;
     if (code >= 0x800) *out++ = (char)(0xE0 | code >> 12);
     if (code >= 0x80) *out++ = (char)((code >= 0x800 ? 0x80 : 0xC0) | (code >> 6 & 0x3F));
@@ -105,6 +107,9 @@ dc_status dc_text_column_refine(const dc_text_read_settings *settings, unsigned 
     const dc_text_dialect *dialect = &settings->dialect;
     const bool blanks_matter = !column->declared || dc_kind_is_text(column->declared->kind);
     const bool nested = column->decoded.type && column->decoded.type->kind != DC_BINARY;
+    const bool quotes_protect = settings->quotes_protect_text &&
+                                dc_text_may_be_empty(column->declared) &&
+                                dc_text_may_be_empty(column->target);
     dc_column *text = &column->text;
     for (size_t row = 0; row < text->rows; row++) {
         if (dc_column_is_null(text, row)) continue;
@@ -112,7 +117,7 @@ dc_status dc_text_column_refine(const dc_text_read_settings *settings, unsigned 
         size_t size = value->size;
         bool quoted = dc_text_unquote(dialect, value);
         if (!quoted && dialect->trim) *value = dc_text_trim(*value);
-        if (dc_text_is_null(settings, *value)) {
+        if (dc_text_is_null(settings, *value) && !(quoted && quotes_protect)) {
             dc_column_set_null(text, row);
             continue;
         }

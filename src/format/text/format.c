@@ -19,7 +19,7 @@ static dc_status suggest_writing_csv(const dc_schema *columns, json_object *opti
     DC_TRY(dc_json_set_text(options, "nullFormat", "", err));
     for (size_t i = 0; i < columns->count; i++)
         if (columns->fields[i].type->kind == DC_BINARY)
-            DC_TRY(dc_json_set_text(options, "byteEncoding", "base64", err));
+            DC_TRY(dc_json_set_text(options, "byteEncoding", "hex", err));
     for (size_t i = 0; i < columns->count && columns->fields[i].name; i++) {
         json_object *header;
         DC_TRY(dc_json_ensure(options, "header", json_type_array, &header, err));

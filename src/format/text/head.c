@@ -69,35 +69,37 @@ static dc_status read_names(dc_text_records *records, dc_arena *arena, dc_text_h
     return DC_OK;
 }
 
-/* The fields in the first record that is not blank; 1 if all are. */
-static size_t first_width(const dc_text_index *index)
-{
-    for (size_t i = 0; i < index->row_count; i++)
-        if (index->rows[i].fields > 1 || dc_text_trim(dc_text_record(index, &index->rows[i])).size)
-            return index->rows[i].fields;
-    return index->row_count > 0;
-}
-
 static dc_status scan_sample(dc_text_records *records, dc_error *err)
 {
-    bool skipping = records->settings->skip_blank_lines;
+    bool skipping = records->settings->skip_blank_lines && !records->has_empty_values;
     return dc_text_records_scan(records, DC_TEXT_SAMPLE_ROWS, DC_TEXT_SAMPLE_BYTES,
                                 skipping ? DC_SKIP_EMPTY_LINES : DC_KEEP_BLANK_LINES, err);
 }
 
-dc_status dc_text_head_read(dc_text_records *records, size_t needed_fields, dc_arena *arena,
+dc_status dc_text_head_read(dc_text_records *records, const dc_text_demand *demand, dc_arena *arena,
                             dc_text_head *out, dc_error *err)
 {
+    const dc_text_read_settings *settings = records->settings;
+    const dc_text_index *index = &records->index;
     *out = (dc_text_head){0};
     DC_TRY(dc_text_records_fill(records, DC_TEXT_SAMPLE_BYTES, err));
-    if (records->settings->check_format) DC_TRY(dc_text_check_bytes(records, err));
+    if (settings->check_format) DC_TRY(dc_text_check_bytes(records, err));
     DC_TRY(skip_title(records, err));
+    uint64_t title_lines = records->lines;
     DC_TRY(scan_sample(records, err));
-    if (records->settings->check_format)
-        DC_TRY(dc_text_check_delimiter(records, needed_fields, err));
-    if (records->settings->has_header) return read_names(records, arena, out, err);
-    out->width = first_width(&records->index);
-    return DC_OK;
+    if (settings->check_format) DC_TRY(dc_text_check_delimiter(records, demand->fields, err));
+
+    size_t first = dc_text_next_filled_row(index, 0);
+    out->sample = dc_text_sample_of(&settings->dialect, index, first + settings->has_header);
+    if (!settings->has_header) {
+        out->width = first < index->row_count ? index->rows[first].fields : index->row_count > 0;
+        out->lost_blank_lines = records->lines > title_lines;
+        return DC_OK;
+    }
+    /* A line in which the job finds its names is a header, whatever else it holds. */
+    if (settings->check_header && !demand->by_name && first < index->row_count)
+        DC_TRY(dc_text_check_header(records, first, err));
+    return read_names(records, arena, out, err);
 }
 
 typedef struct name_matches {

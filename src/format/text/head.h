@@ -3,18 +3,27 @@
 #define DC_FORMAT_TEXT_HEAD_H
 
 #include "format/text/records.h"
+#include "format/text/shape.h"
 
 typedef struct dc_text_head {
-    const char **names; /* of the header's `width` fields, or NULL */
-    size_t width;       /* of the header or else the first record; 0 if there is neither */
+    const char **names;    /* of the header's `width` fields, or NULL */
+    size_t width;          /* of the header or else the first record; 0 if there is neither */
+    dc_text_sample sample; /* of the rows */
+    bool lost_blank_lines; /* there were so many at the top that the window has moved past some */
 } dc_text_head;
+
+/* What a job asks of a file. */
+typedef struct dc_text_demand {
+    size_t fields; /* the fewest that its columns can be in; 0 if it takes what there is */
+    bool by_name;  /* some column must be found in the header */
+} dc_text_demand;
 
 /* Moves past the BOM, the title lines, Excel's "sep=" line and the header, which is left in the
  * index. */
 dc_status dc_text_head_skip(dc_text_records *records, dc_error *err);
 
-/* The same, with checks. The job needs rows of `needed_fields`, or 0 if it takes what there is. */
-dc_status dc_text_head_read(dc_text_records *records, size_t needed_fields, dc_arena *arena,
+/* The same, with checks. */
+dc_status dc_text_head_read(dc_text_records *records, const dc_text_demand *demand, dc_arena *arena,
                             dc_text_head *out, dc_error *err);
 
 /* The field that the header gives this name, in any letter case. */
@@ -31,5 +40,7 @@ dc_status dc_text_check_bytes(const dc_text_records *records, dc_error *err);
 dc_status dc_text_check_delimiter(const dc_text_records *records, size_t needed_fields,
                                   dc_error *err);
 dc_status dc_text_fail_delimiter(char found, dc_error *err);
+/* `header` is a row of the index. */
+dc_status dc_text_check_header(const dc_text_records *records, size_t header, dc_error *err);
 
 #endif

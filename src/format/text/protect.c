@@ -96,7 +96,9 @@ static bool needs_quotes(const dc_text_guard *guard, dc_slice value)
 {
     const dc_text_write_settings *settings = guard->settings;
     if (settings->always_quote) return true;
-    if (value.size == 0) return guard->first;
+    if (value.size == 0) return guard->first || dc_text_quotes_empty_strings(settings);
+    /* Alone on a line, this ends the data of PostgreSQL's COPY. */
+    if (guard->first && guard->last && dc_slice_equal(value, dc_slice_of("\\."))) return true;
     return (guard->first && value.data[0] == '#') || dc_text_trim(value).size != value.size ||
            memchr(value.data, settings->quote, value.size) ||
            (settings->delimiter.size == 1 &&
@@ -194,8 +196,9 @@ dc_status dc_text_protect(const dc_text_guard *guard, dc_slice value, dc_buf *ou
     out->size += (size_t)(end - start);
 
     dc_slice inside = {start + quoted, (size_t)(end - start) - (quoted ? 2 : 0)};
-    bool reads_as_null =
-        settings->style != DC_STYLE_SQL && dc_slice_equal(inside, settings->null_text);
+    bool reads_as_null = settings->style != DC_STYLE_SQL &&
+                         !dc_text_quotes_empty_strings(settings) &&
+                         dc_slice_equal(inside, settings->null_text);
     if (formula || reads_as_null || value.size != size)
         *outcome = DC_MAX(*outcome, DC_TEXT_CHANGED);
     return DC_OK;

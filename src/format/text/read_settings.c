@@ -20,11 +20,14 @@ typedef struct reader_keys {
     const char *compress;
     const char *null_format;
     bool skip_header;
+    bool check_header;
+    int uneven_rows;
+    int quoted_null;
     int64_t skip_lines;
     bool skip_hollow_rows;
     dc_short_rows short_rows;
     bool check_format;
-    int byte_encoding;
+    dc_byte_encoding bytes;
     json_object *csv;
     const char *escape;
     bool parse_as_csv;
@@ -33,7 +36,9 @@ typedef struct reader_keys {
 
 enum {
     ESCAPE_MODE_BACKSLASH = 2,
-    BYTES_AS_BASE64 = 1,
+    UNEVEN_ROWS_READ = 1,
+    QUOTED_NULL_IS_TEXT = 1,
+    UNSET = -1,
 };
 
 #define CSV_KEY(key, option_type, field)                                                           \
@@ -50,8 +55,9 @@ static const dc_option csv_config_options[] = {
              "useTextQualifier off, everywhere."},
     {CSV_KEY("trimWhitespace", DC_OPT_BOOL, trim), .def = "true",
      .help = "Drops spaces and tabs around unquoted fields. Trimmed strings count as changed."},
-    {CSV_KEY("skipEmptyRecords", DC_OPT_BOOL, skip_empty), .def = "true",
-     .help = "Skips blank lines."},
+    {CSV_KEY("skipEmptyRecords", DC_OPT_BOOL, skip_empty),
+     .help = "Skips blank lines. Unless this is set, they are skipped in all files but those of "
+             "one column, where they are empty values."},
     {CSV_KEY("useComments", DC_OPT_BOOL, use_comments), .def = "false",
      .help = "Skips lines that start with the comment character."},
     {CSV_KEY("comment", DC_OPT_STRING, comment), .def = "#", .help = "The comment character."},
@@ -70,7 +76,8 @@ static const dc_option csv_config_options[] = {
 };
 
 static const char *const short_row_choices[] = {"dirty", "null", NULL};
-static const char *const byte_encodings[] = {"text", "base64", NULL};
+static const char *const uneven_row_choices[] = {"dirty", "read", NULL};
+static const char *const quoted_null_choices[] = {"null", "text", NULL};
 
 /* clang-format off */
 #define SHARED_OPTIONS                                                                             \
@@ -80,10 +87,15 @@ static const char *const byte_encodings[] = {"text", "base64", NULL};
      .help = "The character set, such as GBK, GB18030 or UTF-16."},                                \
     {KEY("skipHeader", DC_OPT_BOOL, skip_header), .def = "false",                                  \
      .help = "Takes each file's first record as its header, so columns can be chosen by name."},   \
+    {KEY("checkHeader", DC_OPT_BOOL, check_header), .def = "true",                                 \
+     .help = "Stops at a file whose header is plainly a row of data."},                            \
     {KEY("skipLines", DC_OPT_INT, skip_lines), .def = "0", .min = 0, .max = 1000000,               \
      .help = "Title lines to skip at the top of each file, above any header."},                    \
     {KEY("shortRows", DC_OPT_CHOICE, short_rows), .def = "dirty", .choices = short_row_choices,    \
      .help = "Whether a row that lacks a column is dirty, or has NULL there as in Hive."},         \
+    {KEY("unevenRows", DC_OPT_CHOICE, uneven_rows), .def = "dirty", .choices = uneven_row_choices, \
+     .help = "Whether a row with more or fewer fields than the others is dirty, or is read if it " \
+             "has the job's columns, as in DataX."},                                               \
     {KEY("checkFormat", DC_OPT_BOOL, check_format), .def = "true",                                 \
      .help = "Stops at a file that plainly has another delimiter, encoding or compression."}
 /* clang-format on */
@@ -93,12 +105,15 @@ const dc_option dc_csv_reader_options[] = {
     {KEY("compress", DC_OPT_STRING, compress), .def = "none",
      .help = "gzip, bzip2, zip, deflate, zstd, lz4, hadoop-snappy, framing-snappy, lzo or "
              "lzo_deflate; or auto, which goes by each file's suffix."},
-    {KEY("nullFormat", DC_OPT_STRING, null_format),
-     .help = "The text that means NULL, quoted or not."},
+    {KEY("nullFormat", DC_OPT_STRING, null_format), .help = "The text that means NULL."},
+    {KEY("quotedNull", DC_OPT_CHOICE, quoted_null), .choices = quoted_null_choices,
+     .help = "What nullFormat means inside quotes, in a column of text. The default is text if "
+             "nullFormat is empty, as in PostgreSQL, and otherwise null, as in DataX."},
     {KEY("skipEmptyRows", DC_OPT_BOOL, skip_hollow_rows), .def = "false",
      .help = "Skips lines of only delimiters, even where the job's columns could all be empty."},
-    {KEY("byteEncoding", DC_OPT_CHOICE, byte_encoding), .def = "text", .choices = byte_encodings,
-     .help = "How columns of type bytes are written in the file."},
+    {KEY("byteEncoding", DC_OPT_CHOICE, bytes), .def = "auto", .choices = dc_byte_encoding_names,
+     .help = "How binary values are spelt. hex is PostgreSQL's \\x00ff, and auto takes that or "
+             "else the text itself."},
     {KEY("csvReaderConfig", DC_OPT_OBJECT, csv), .members = csv_config_options,
      .help = "Quotes, escapes, trimming and comments."},
     {0},
@@ -124,7 +139,7 @@ const dc_option dc_hive_text_reader_options[] = {
 static dc_status read_csv_config(json_object *config, dc_arena *arena, dc_text_read_settings *out,
                                  dc_error *err)
 {
-    csv_keys keys = {0};
+    csv_keys keys = {.skip_empty = true};
     DC_TRY(dc_options_read(csv_config_options, config, arena, &keys, err));
     dc_text_dialect *dialect = &out->dialect;
     if (keys.delimiter) dialect->delimiter = dc_slice_of(keys.delimiter);
@@ -139,12 +154,14 @@ static dc_status read_csv_config(json_object *config, dc_arena *arena, dc_text_r
     }
     dialect->trim = keys.trim;
     out->skip_blank_lines = keys.skip_empty;
+    out->skip_empty_values |= dc_json_member(config, "skipEmptyRecords") != NULL;
     return DC_OK;
 }
 
 static dc_status read_hive_keys(const reader_keys *keys, dc_text_read_settings *out, dc_error *err)
 {
-    out->hive = out->base64 = true;
+    out->hive = true;
+    out->bytes = DC_BYTES_BASE64;
     if (!keys->null_format) out->null_text = dc_slice_of("\\N");
     if (keys->escape && *keys->escape) {
         DC_TRY(dc_text_character("escapeChar", keys->escape, &out->dialect.escape, err));
@@ -169,10 +186,11 @@ static dc_status check_dialect(const dc_text_dialect *dialect, dc_error *err)
     return DC_OK;
 }
 
-static dc_status configure(const dc_option *options, json_object *parameters, dc_arena *arena,
-                           const void **settings, dc_error *err)
+static dc_status configure(const dc_option *options, json_object *parameters,
+                           const dc_cast_rules *rules, dc_arena *arena, const void **settings,
+                           dc_error *err)
 {
-    reader_keys keys = {0};
+    reader_keys keys = {.quoted_null = UNSET, .bytes = DC_BYTES_TEXT};
     DC_TRY(dc_options_read(options, parameters, arena, &keys, err));
     dc_text_read_settings *out = dc_arena_alloc(arena, 1, sizeof *out);
     if (!out) return dc_fail_memory(err);
@@ -183,11 +201,17 @@ static dc_status configure(const dc_option *options, json_object *parameters, dc
         .title_lines = keys.skip_lines,
         .skip_hollow_rows = keys.skip_hollow_rows,
         .has_header = keys.skip_header,
-        .base64 = keys.byte_encoding == BYTES_AS_BASE64,
+        .check_header = keys.check_header && keys.check_format,
+        .skip_empty_values = keys.skip_hollow_rows || keys.parse_as_csv,
+        .reads_uneven_rows = keys.uneven_rows == UNEVEN_ROWS_READ,
+        .bytes = dc_bytes_for_rules(keys.bytes, rules),
         .check_format = keys.check_format,
         .short_rows = keys.short_rows,
     };
     if (keys.null_format) out->null_text = dc_slice_of(keys.null_format);
+    out->quotes_protect_text = keys.quoted_null == UNSET
+                                   ? out->null_text.size == 0 && !keys.parse_as_csv
+                                   : keys.quoted_null == QUOTED_NULL_IS_TEXT;
     DC_TRY(dc_charset_check(out->encoding, &out->charset, err));
     if (!out->codec_by_suffix)
         DC_TRY(dc_stream_codec_named(keys.compress, false, &out->codec, err));
@@ -201,13 +225,18 @@ static dc_status configure(const dc_option *options, json_object *parameters, dc
 static dc_status configure_csv(json_object *parameters, const dc_cast_rules *rules, dc_arena *arena,
                                const void **settings, dc_error *err)
 {
-    return configure(dc_csv_reader_options, parameters, arena, settings, err);
+    return configure(dc_csv_reader_options, parameters, rules, arena, settings, err);
 }
 
 static dc_status configure_hive(json_object *parameters, const dc_cast_rules *rules,
                                 dc_arena *arena, const void **settings, dc_error *err)
 {
-    return configure(dc_hive_text_reader_options, parameters, arena, settings, err);
+    return configure(dc_hive_text_reader_options, parameters, rules, arena, settings, err);
+}
+
+static bool lacks_names(const void *settings)
+{
+    return !((const dc_text_read_settings *)settings)->has_header;
 }
 
 const dc_format_reader dc_csv_reader = {
@@ -216,6 +245,7 @@ const dc_format_reader dc_csv_reader = {
     .split = dc_text_split,
     .scans_to_split = true,
     .open = dc_text_source_open,
+    .lacks_names = lacks_names,
 };
 
 const dc_format_reader dc_hive_text_reader = {
@@ -224,4 +254,5 @@ const dc_format_reader dc_hive_text_reader = {
     .split = dc_text_split,
     .scans_to_split = true,
     .open = dc_text_source_open,
+    .lacks_names = lacks_names,
 };

@@ -2,6 +2,7 @@
 #ifndef DC_FORMAT_TEXT_READ_SETTINGS_H
 #define DC_FORMAT_TEXT_READ_SETTINGS_H
 
+#include "format/text/bytes.h"
 #include "format/text/format.h"
 #include "format/text/hive.h"
 #include "format/text/scan.h"
@@ -21,12 +22,16 @@ typedef struct dc_text_read_settings {
     dc_charset_family charset;
     dc_stream_codec codec;
     bool codec_by_suffix;
-    dc_slice null_text; /* with no data if there is none */
+    dc_slice null_text;       /* with no data if there is none */
+    bool quotes_protect_text; /* in quotes, `null_text` is that text */
     int64_t title_lines;
     bool has_header;
+    bool check_header;
     bool skip_blank_lines;
+    bool skip_empty_values; /* blank lines even where the file has one column */
     bool skip_hollow_rows;
-    bool base64;
+    bool reads_uneven_rows;
+    dc_byte_encoding bytes;
     bool check_format;
     dc_short_rows short_rows;
 } dc_text_read_settings;

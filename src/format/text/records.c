@@ -51,6 +51,8 @@ dc_status dc_text_records_open(dc_text_records *records, uint64_t start, uint64_
     dc_stream_codec codec = dc_text_codec_of(records->settings, records->input);
     if (codec == DC_STREAM_ZIP) {
         bool found;
+        dc_zip_free(records->zip);
+        records->zip = NULL;
         DC_TRY(dc_zip_open(records->input, &records->zip, err));
         return dc_text_records_next_entry(records, &found, err);
     }
@@ -67,7 +69,7 @@ dc_status dc_text_records_open(dc_text_records *records, uint64_t start, uint64_
 dc_status dc_text_records_narrow(dc_text_records *records, uint64_t start, uint64_t end,
                                  dc_error *err)
 {
-    if (records->settings->charset != DC_CHARSET_UTF8)
+    if (records->settings->charset != DC_CHARSET_UTF8 && records->layer_count > 0)
         records->not_utf8 = !dc_charset_suspects_utf8(top_layer(records));
     return dc_text_records_open(records, start, end, true, err);
 }
@@ -156,7 +158,9 @@ static dc_status explain_stop(const dc_text_records *records, dc_text_stop stop,
     if (records->ended)
         return refuse_record(records, DC_ERR_DATA, "a record runs past the end of its split",
                              "The file has changed since the job was planned.", err);
-    return records->index.text.size > DC_ROW_MAX_BYTES ? refuse_oversized(records, err) : DC_OK;
+    return dc_text_records_pending(records).size > DC_ROW_MAX_BYTES + 1
+               ? refuse_oversized(records, err)
+               : DC_OK;
 }
 
 static bool is_blank(const dc_text_records *records, const dc_text_row *row,
@@ -184,9 +188,20 @@ static void drop_blank_lines(dc_text_records *records, dc_text_blank_lines blank
     index->row_count = kept;
 }
 
+static size_t size_without_last_empty_lines(dc_slice text)
+{
+    size_t size = text.size;
+    while (size > 0 && dc_text_is_line_end(text.data[size - 1])) size--;
+    if (size == 0 || size == text.size) return size;
+    return size + (dc_text_has_at(text, size, dc_slice_of("\r\n")) ? 2 : 1);
+}
+
 static dc_status start_index(dc_text_records *records, size_t max_rows, dc_error *err)
 {
     dc_slice text = dc_text_records_pending(records);
+    /* Empty lines wait until text follows them. It does follow those that end an inner range. */
+    if (records->ignores_last_empty_lines && !(records->ended && records->ends_mid_file))
+        text.size = size_without_last_empty_lines(text);
     if (!records->ended && text.size > 0 && text.data[text.size - 1] == '\r') text.size--;
     size_t max_ends = DC_MIN(text.size + 1, (size_t)DC_TEXT_MAX_FIELDS);
     DC_TRY(dc_buf_resize(&records->ends, max_ends + DC_TEXT_ENDS_SLACK, sizeof(uint32_t), err));
@@ -221,7 +236,8 @@ dc_status dc_text_records_scan(dc_text_records *records, size_t max_rows, size_t
             continue;
         }
         DC_TRY(explain_stop(records, stop, err));
-        size = DC_MIN(2 * index->text.size + DC_TEXT_SAMPLE_BYTES, (size_t)DC_ROW_MAX_BYTES + 3);
+        size = DC_MIN(2 * dc_text_records_pending(records).size + DC_TEXT_SAMPLE_BYTES,
+                      (size_t)DC_ROW_MAX_BYTES + 3);
     }
 }
 

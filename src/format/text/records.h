@@ -7,7 +7,6 @@
 
 enum {
     DC_TEXT_SAMPLE_BYTES = 64 << 10,
-    DC_TEXT_SAMPLE_ROWS = 32,
     DC_TEXT_MAX_FIELDS = 1 << 20,
 };
 
@@ -23,6 +22,10 @@ typedef struct dc_text_records {
     const dc_context *ctx;
     const dc_text_read_settings *settings;
     dc_input *input;
+
+    /* For a file of one column, in which an empty line is a value. Those at its end may not be. */
+    bool has_empty_values;
+    bool ignores_last_empty_lines;
 
     dc_text_index index; /* the last scan */
     uint64_t lines;      /* taken since `origin` */
@@ -45,7 +48,7 @@ typedef struct dc_text_records {
 /* Starts over at `start`. Without `decode`, the text is the file's own bytes. */
 dc_status dc_text_records_open(dc_text_records *records, uint64_t start, uint64_t end, bool decode,
                                dc_error *err);
-/* Starts over in a part of an uncompressed file whose top has been decoded. */
+/* Starts over in a file whose top has been decoded. Only an uncompressed file has parts. */
 dc_status dc_text_records_narrow(dc_text_records *records, uint64_t start, uint64_t end,
                                  dc_error *err);
 /* Moves to the next file of a zip archive, if there is one. */

@@ -20,6 +20,8 @@ static dc_text_read_settings reading_of(const dc_text_write_settings *settings)
     dc_text_read_settings reading = {
         .dialect.escape = settings->escape,
         .hive = settings->hive,
+        .bytes = settings->bytes,
+        .quotes_protect_text = dc_text_quotes_empty_strings(settings),
         .separators = settings->separators,
     };
     if (settings->style != DC_STYLE_BARE) reading.dialect.quote = settings->quote;

@@ -3,7 +3,9 @@
 
 #include "base/utf8.h"
 #include "format/text/head.h"
+#include "format/text/literal.h"
 #include "format/text/slicer.h"
+#include "format/text/stray_quotes.h"
 
 enum {
     /* A batch's text and slices should stay in the L2 cache while they are cast and written. */
@@ -22,8 +24,8 @@ typedef struct text_source {
     dc_text_column *columns;
     dc_text_slicer slicer;
     const dc_column **views;
-    size_t needed_fields;
-    size_t max_fields; /* that may hold text */
+    dc_text_demand demand;
+    dc_text_shape shape;
     dc_text_blank_lines blank_lines;
     bool doubts_hollow_rows;
     size_t row_bytes; /* in the last batch */
@@ -44,42 +46,6 @@ static void note_row(dc_notes *notes, size_t row, size_t column, const char *rea
     if (!reason) notes->lost = true;
 }
 
-static bool has_text_from(const text_source *self, const dc_text_row *row, size_t first_field)
-{
-    const dc_text_dialect *dialect = &self->settings->dialect;
-    for (size_t i = first_field; i < row->fields; i++) {
-        dc_slice field = dc_text_trim(dc_text_field(dialect, &self->records.index, row, i));
-        (void)dc_text_unquote(dialect, &field);
-        if (field.size > 0) return true;
-    }
-    return false;
-}
-
-static void note_shape(const text_source *self, size_t i, dc_notes *notes)
-{
-    const dc_text_row *row = &self->records.index.rows[i];
-    const char *plural = row->fields == 1 ? "" : "s";
-    if (row->stray_text) {
-        note_row(notes, i, DC_WHOLE_ROW, "text follows a closing quote",
-                 "Double the quotes inside a quoted field, or set \"escapeMode\" or "
-                 "\"useTextQualifier\" in \"csvReaderConfig\".");
-    } else if (row->fields < self->needed_fields) {
-        if (self->settings->short_rows == DC_SHORT_ROWS_NULL) return;
-        note_row(notes, i, DC_WHOLE_ROW,
-                 dc_arena_printf(&notes->text, "the row has %u field%s, but %zu are needed",
-                                 row->fields, plural, self->needed_fields),
-                 "Check \"fieldDelimiter\" and each column's \"index\", which counts from 0. "
-                 "\"shortRows\": \"null\" reads missing fields as NULL.");
-    } else if (has_text_from(self, row, self->max_fields)) {
-        note_row(notes, i, DC_WHOLE_ROW,
-                 dc_arena_printf(&notes->text, "the row has %u field%s, but the %s has %zu",
-                                 row->fields, plural, self->head.names ? "header" : "first row",
-                                 self->max_fields),
-                 "Quote values that hold the delimiter. If the file starts with title lines, set "
-                 "\"skipLines\".");
-    }
-}
-
 static void warn_of_hollow_rows(text_source *self)
 {
     self->doubts_hollow_rows = false;
@@ -96,13 +62,18 @@ static dc_status describe_rows(text_source *self, dc_notes *notes, dc_error *err
     DC_TRY(dc_buf_resize(&self->texts, index.row_count, sizeof(dc_slice), err));
     uint64_t *positions = DC_BUF_ITEMS(&self->positions, uint64_t);
     dc_slice *texts = DC_BUF_ITEMS(&self->texts, dc_slice);
+    const dc_text_shape shape = self->shape;
+    const bool doubts_quotes = self->settings->check_format && (index.found & DC_FOUND_QUOTES);
     uint64_t first_line = self->records.lines + 1;
     for (size_t i = 0; i < index.row_count; i++) {
         const dc_text_row *row = &index.rows[i];
         positions[i] = first_line + row->lines_before;
         texts[i] = dc_text_record(&index, row);
-        if (row->stray_text || row->fields < self->needed_fields || row->fields > self->max_fields)
-            note_shape(self, i, notes);
+        if (!dc_text_shape_fits(&shape, row) && dc_text_shape_check(&shape, &index, i, notes))
+            continue;
+        uint32_t next_line = i + 1 < index.row_count ? row[1].lines_before : index.lines + 1;
+        if (doubts_quotes && next_line > row->lines_before + 1)
+            dc_text_check_stray_quotes(&shape, &index, i, notes);
         if (self->doubts_hollow_rows && dc_text_is_hollow(&self->settings->dialect, row, texts[i]))
             warn_of_hollow_rows(self);
     }
@@ -131,6 +102,19 @@ static void note_undecodable(text_source *self, dc_notes *notes)
     }
 }
 
+static void note_codes(dc_column *text, size_t position, dc_notes *notes)
+{
+    for (size_t row = 0; row < text->rows; row++) {
+        dc_slice value = DC_VALUES(text, dc_slice)[row];
+        if (dc_column_is_null(text, row) || value.size == 0 || !dc_text_is_code(value) ||
+            !dc_text_is_literal(value))
+            continue;
+        dc_column_set_null(text, row);
+        note_row(notes, row, position, "a code, which would lose its spelling as a number",
+                 "Give the column the type \"string\", or set \"exact\": false.");
+    }
+}
+
 static dc_status fill_columns(text_source *self, dc_notes *notes, dc_error *err)
 {
     const dc_text_index *index = &self->records.index;
@@ -144,9 +128,12 @@ static dc_status fill_columns(text_source *self, dc_notes *notes, dc_error *err)
         self->settings->dialect.escapes >= DC_ESCAPES_BARE && (index->found & DC_FOUND_ESCAPES);
     if (numbered || !dc_utf8_valid((dc_slice){index->text.data, index->consumed}))
         note_undecodable(self, notes);
-    for (size_t i = 0; i < width; i++)
-        if (self->columns[i].decoded.type)
-            DC_TRY(dc_text_column_decode(self->settings, &self->columns[i], i, notes, err));
+    for (size_t i = 0; i < width; i++) {
+        dc_text_column *column = &self->columns[i];
+        if (column->refuses_codes) note_codes(&column->text, i, notes);
+        if (column->decoded.type)
+            DC_TRY(dc_text_column_decode(self->settings, column, i, notes, err));
+    }
     return DC_OK;
 }
 
@@ -173,14 +160,14 @@ static dc_status next_entry(text_source *self, dc_text_head *head, bool *found, 
     DC_TRY(dc_text_records_next_entry(&self->records, found, err));
     if (!*found) return DC_OK;
     DC_TRY(name_entry(self, err));
-    return dc_text_head_read(&self->records, self->needed_fields, &self->arena, head, err);
+    return dc_text_head_read(&self->records, &self->demand, &self->arena, head, err);
 }
 
 static dc_status scan_rows(text_source *self, size_t max_rows, dc_error *err)
 {
     size_t max_bytes = DC_BATCH_BYTES;
     if (max_rows == DC_BATCH_ROWS) { /* the writer has asked for no size of its own */
-        max_rows = DC_MIN(max_rows, MIN_BATCH_ROWS + CACHED_FIELDS / (self->needed_fields + 1));
+        max_rows = DC_MIN(max_rows, MIN_BATCH_ROWS + CACHED_FIELDS / (self->demand.fields + 1));
         max_bytes = CACHED_TEXT_BYTES;
     }
     /* Just enough for the batch, so that little is left over to move. */
@@ -271,7 +258,8 @@ static dc_status bind_column(text_source *self, dc_text_column *column, dc_error
     const dc_text_read_settings *settings = self->settings;
     const dc_type *declared = column->declared;
     DC_TRY(dc_column_init(&column->text, dc_type_simple(DC_STRING), err));
-    if (!declared || !(declared->kind == DC_BINARY ? settings->base64
+    if (!declared && !settings->hive) declared = column->target;
+    if (!declared || !(declared->kind == DC_BINARY ? settings->bytes != DC_BYTES_TEXT
                                                    : settings->hive && dc_hive_levels(declared)))
         return DC_OK;
     const dc_type *stored;
@@ -293,19 +281,23 @@ static dc_status bind_columns(text_source *self, const dc_read_request *request,
     if (!fields || !self->columns || !self->views) return dc_fail_memory(err);
     self->base.schema = (dc_schema){fields, count};
 
-    self->needed_fields = 0;
+    self->demand.fields = 0;
     for (size_t i = 0; i < count; i++) {
         dc_text_column *column = &self->columns[i];
         column->field = i;
+        if (i < request->target.count) column->target = request->target.fields[i].type;
         if (request->columns) {
             column->declared = request->columns[i].field.type;
+            const dc_cast_rules *rules = request->columns[i].field.rules;
+            column->refuses_codes = rules && rules->exact && column->declared &&
+                                    dc_kind_is_number(column->declared->kind);
             DC_TRY(find_field(self, &request->columns[i], &column->field, err));
         }
         DC_TRY(bind_column(self, column, err));
         self->views[i] = column->decoded.type ? &column->decoded : &column->text;
         fields[i].type = self->views[i]->type;
         if (head->names && column->field < head->width) fields[i].name = head->names[column->field];
-        self->needed_fields = DC_MAX(self->needed_fields, column->field + 1);
+        self->demand.fields = DC_MAX(self->demand.fields, column->field + 1);
     }
     return dc_text_slicer_init(&self->slicer, self->settings, self->columns, count, &self->arena,
                                err);
@@ -317,27 +309,39 @@ static bool may_be_hollow(const text_source *self, const dc_read_request *reques
     if (dc_text_is_null(self->settings, dc_slice_of(""))) return true;
     for (size_t i = 0; request->columns && i < request->column_count; i++) {
         const dc_field *field = &request->columns[i].field;
-        if (field->type && !dc_kind_is_text(field->type->kind) && field->type->kind != DC_BINARY &&
-            !(field->rules && field->rules->empty_as_null))
+        if (!dc_text_may_be_empty(field->type) && !(field->rules && field->rules->empty_as_null))
             return false;
     }
     return true;
+}
+
+static bool has_empty_values(const text_source *self)
+{
+    const dc_text_read_settings *settings = self->settings;
+    if (!settings->skip_blank_lines || settings->skip_empty_values || self->shape.needed != 1)
+        return false;
+    /* Where no line has text, only a job that expects empty lines finds rows. */
+    if (self->shape.width == 0)
+        return self->head.width == 1 || dc_text_is_null(settings, dc_slice_of(""));
+    return self->shape.width == 1;
 }
 
 static void choose_row_rules(text_source *self, const dc_read_request *request)
 {
     const dc_text_read_settings *settings = self->settings;
     const dc_text_head *head = &self->head;
-    /* A row that is wider than its header has shifted columns. But a job that goes by index may be
-     * skipping a line that is no header, or reading rows of several kinds. */
-    bool by_index = request->columns != NULL;
-    for (size_t i = 0; by_index && i < request->column_count; i++)
-        by_index = request->columns[i].index >= 0;
-    bool true_header = head->names && head->width >= self->needed_fields && head->width > 1;
-    self->max_fields = !by_index || true_header ? head->width : SIZE_MAX;
+    self->shape = dc_text_shape_of(request, &head->sample, head->names ? head->width : 0,
+                                   self->demand.fields);
+    if (has_empty_values(self)) {
+        /* Programs write a lone empty string in quotes, so only NULL can be the last line. */
+        self->records.has_empty_values = true;
+        self->records.ignores_last_empty_lines =
+            !dc_text_is_null(settings, dc_slice_of("")) && settings->dialect.terminator.size == 0;
+        return;
+    }
 
     /* In Hive an empty line is a row, where it can be one. */
-    bool blank_is_short = self->needed_fields > 1 && settings->short_rows == DC_SHORT_ROWS_DIRTY;
+    bool blank_is_short = self->demand.fields > 1 && settings->short_rows == DC_SHORT_ROWS_DIRTY;
     if (settings->hive)
         self->blank_lines = blank_is_short ? DC_SKIP_EMPTY_LINES : DC_KEEP_BLANK_LINES;
     else if (settings->skip_blank_lines)
@@ -350,8 +354,7 @@ static void choose_row_rules(text_source *self, const dc_read_request *request)
         self->doubts_hollow_rows = from_spreadsheet && settings->check_format;
 }
 
-/* The fewest fields that the job's columns can be in. */
-static size_t fields_asked_for(const dc_read_request *request)
+static dc_text_demand demand_of(const dc_read_request *request)
 {
     size_t highest = 0, named = 0;
     for (size_t i = 0; request->columns && i < request->column_count; i++) {
@@ -359,7 +362,7 @@ static size_t fields_asked_for(const dc_read_request *request)
         named += index < 0;
         if (index >= 0) highest = DC_MAX(highest, (size_t)index + 1);
     }
-    return DC_MAX(highest, DC_MIN(named, (size_t)2));
+    return (dc_text_demand){DC_MAX(highest, DC_MIN(named, (size_t)2)), named > 0};
 }
 
 static dc_status start_reading(text_source *self, const dc_read_request *request, dc_error *err)
@@ -373,18 +376,19 @@ static dc_status start_reading(text_source *self, const dc_read_request *request
         return dc_fail(err, DC_ERR_DATA, "the file has changed since the job was planned");
 
     /* Every range reads the top of the whole file, so that all judge its rows alike. */
-    self->needed_fields = fields_asked_for(request);
+    self->demand = demand_of(request);
     DC_TRY(dc_text_records_open(records, 0, whole.end, true, err));
     DC_TRY(name_entry(self, err));
-    DC_TRY(dc_text_head_read(records, self->needed_fields, &self->arena, &self->head, err));
+    DC_TRY(dc_text_head_read(records, &self->demand, &self->arena, &self->head, err));
     for (bool more = true; more && self->head.width == 0;)
         DC_TRY(next_entry(self, &self->head, &more, err));
     DC_TRY(bind_columns(self, request, err));
     choose_row_rules(self, request);
     if (self->settings->check_format && range->start == 0)
-        dc_text_head_warn(&self->head, self->needed_fields, request);
+        dc_text_head_warn(&self->head, self->demand.fields, request);
     self->row_bytes = records->index.consumed / (records->index.row_count + 1) + 1;
-    if (range->end - range->start == whole.end) return DC_OK;
+    bool rereads = records->has_empty_values && self->head.lost_blank_lines;
+    if (range->end - range->start == whole.end && !rereads) return DC_OK;
 
     DC_TRY(dc_text_records_narrow(records, range->start, range->end, err));
     if (range->start > 0) return DC_OK;

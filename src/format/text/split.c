@@ -76,6 +76,19 @@ static dc_status seek_record(splitter *self, uint64_t target, dc_error *err)
     return DC_OK;
 }
 
+/* No range starts with an empty line, so only the last can hold those that end the file. */
+static dc_status pass_empty_lines(dc_text_records *records, dc_error *err)
+{
+    for (;;) {
+        if (dc_text_records_pending(records).size == 0)
+            DC_TRY(dc_text_records_fill(records, DC_TEXT_SAMPLE_BYTES, err));
+        dc_slice text = dc_text_records_pending(records);
+        if (text.size == 0 || !dc_text_is_line_end(text.data[0])) return DC_OK;
+        dc_text_records_take(records, 1, 0);
+        records->origin = records->offset;
+    }
+}
+
 /* Undecoded, the BOM of UTF-8 or of GB18030 is not what the reader will take it for. */
 static bool starts_unclearly(const dc_text_records *records)
 {
@@ -106,6 +119,7 @@ static dc_status add_inner_ranges(splitter *self, size_t pieces, dc_file_range *
     DC_TRY(pass_head(self, err));
     for (size_t i = 1; i < pieces; i++) {
         DC_TRY(seek_record(self, (uint64_t)((dc_uint128)size * i / pieces), err));
+        DC_TRY(pass_empty_lines(&self->records, err));
         range->end = self->records.offset;
         if (self->stuck || range->end == size) break;
         if (range->end == range->start) continue;

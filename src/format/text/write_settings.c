@@ -21,7 +21,7 @@ typedef struct writer_keys {
     const char *escape;
     const char *replacement;
     dc_strings header;
-    int byte_encoding;
+    dc_byte_encoding bytes;
     bool bom;
     bool guard_formulas;
     json_object *csv;
@@ -34,7 +34,6 @@ typedef struct writer_keys {
 enum {
     UNSET = -1,
     ESCAPE_MODE_BACKSLASH = 2,
-    BYTES_AS_BASE64 = 1,
 };
 
 #define CSV_KEY(key, option_type, field)                                                           \
@@ -57,7 +56,6 @@ static const dc_option csv_config_options[] = {
 
 static const char *const styles[] = {"text", "csv", "sql", NULL};
 static const char *const delimiter_actions[] = {"dirty", "escape", "replace", "keep", NULL};
-static const char *const byte_encodings[] = {"text", "base64", NULL};
 
 /* clang-format off */
 #define SHARED_OPTIONS                                                                             \
@@ -82,17 +80,20 @@ const dc_option dc_plain_text_writer_options[] = {
      .help = "What separates fields: one character or several."},
     {KEY("lineDelimiter", DC_OPT_STRING, line_end), .def = "\n", .help = "What ends a row."},
     {KEY("nullFormat", DC_OPT_STRING, null_format), .def = "null",
-     .help = "The text for NULL. A string that equals it counts as changed."},
+     .help = "The text for NULL. A string that equals it counts as changed, except that csv quotes "
+             "an empty one."},
     {KEY("header", DC_OPT_STRINGS, header),
      .help = "Names for the first line of every file, or the columns of the INSERTs."},
     SHARED_OPTIONS,
-    {KEY("byteEncoding", DC_OPT_CHOICE, byte_encoding), .def = "text", .choices = byte_encodings,
-     .help = "How binary values are written."},
+    {KEY("byteEncoding", DC_OPT_CHOICE, bytes), .def = "auto", .choices = dc_byte_encoding_names,
+     .help = "How binary values are spelt. hex is PostgreSQL's \\x00ff. auto is text, but in csv "
+             "it is hex for a value that has a backslash or is not text."},
     {KEY("byteOrderMark", DC_OPT_BOOL, bom), .def = "false",
      .help = "Starts each file with a BOM, by which Excel knows UTF-8."},
-    {KEY("escapeFormulas", DC_OPT_BOOL, guard_formulas), .def = "false",
+    {KEY("escapeFormulas", DC_OPT_BOOL, guard_formulas),
      .help = "Puts an apostrophe before text that a spreadsheet would run as a formula, and "
-             "counts it as changed. Numbers are left alone."},
+             "counts it as changed. Numbers are left alone. With byteOrderMark it is on unless it "
+             "is set."},
     {KEY("csvWriterConfig", DC_OPT_OBJECT, csv), .members = csv_config_options,
      .help = "Quoting, for csv."},
     {KEY("table", DC_OPT_STRING, table), .help = "The table that sql inserts into."},
@@ -204,7 +205,8 @@ static dc_status prepare_bare(const writer_keys *keys, dc_text_write_settings *o
 static dc_status prepare_hive(const writer_keys *keys, dc_arena *arena, dc_text_write_settings *out,
                               dc_error *err)
 {
-    out->hive = out->base64 = true;
+    out->hive = true;
+    out->bytes = DC_BYTES_BASE64;
     if (out->delimiter.size == 0 || strpbrk(keys->delimiter, "\r\n") ||
         (out->delimiter.size > 1 && keys->delimiter[0] == '\\')) {
         dc_error_set(err, DC_ERR_CONFIG, "Hive cannot use \"fieldDelimiter\": \"%s\"",
@@ -242,7 +244,7 @@ static dc_text_write_settings settings_of(const writer_keys *keys)
                                                     : DC_DELIMITER_DIRTY,
         .replacement = dc_slice_of(keys->replacement),
         .guard_formulas = keys->guard_formulas,
-        .base64 = keys->byte_encoding == BYTES_AS_BASE64,
+        .bytes = keys->bytes,
         .encoding = *keys->encoding ? keys->encoding : "UTF-8",
         .bom = keys->bom,
     };
@@ -254,11 +256,15 @@ static dc_status configure(const dc_option *options, json_object *parameters,
 {
     writer_keys keys = {.on_delimiter = UNSET, .line_end = "\n"};
     DC_TRY(dc_options_read(options, parameters, arena, &keys, err));
+    /* The mark is how a job says that a spreadsheet will open the file. */
+    if (!dc_json_member(parameters, "escapeFormulas")) keys.guard_formulas = keys.bom;
     dc_text_write_settings *out = dc_arena_alloc(arena, 1, sizeof *out);
     if (!out) return dc_fail_memory(err);
     *out = settings_of(&keys);
     if (schema) out->schema = *schema;
     out->rules = rules;
+    out->bytes = dc_bytes_for_rules(out->bytes, rules);
+    if (out->bytes == DC_BYTES_AUTO && out->style != DC_STYLE_CSV) out->bytes = DC_BYTES_TEXT;
     *settings = out;
 
     DC_TRY(dc_charset_check(out->encoding, &out->charset, err));

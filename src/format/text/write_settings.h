@@ -2,6 +2,7 @@
 #ifndef DC_FORMAT_TEXT_WRITE_SETTINGS_H
 #define DC_FORMAT_TEXT_WRITE_SETTINGS_H
 
+#include "format/text/bytes.h"
 #include "format/text/format.h"
 #include "format/text/hive.h"
 #include "io/charset.h"
@@ -42,13 +43,19 @@ typedef struct dc_text_write_settings {
     bool always_quote;
     bool trim;
     bool guard_formulas;
-    bool base64;
+    dc_byte_encoding bytes;
 
     const char *encoding;
     dc_charset_family charset;
     bool bom;
     dc_stream_codec codec;
 } dc_text_write_settings;
+
+/* Whether NULL is nothing and the empty string is two quotes, as in PostgreSQL's CSV. */
+static inline bool dc_text_quotes_empty_strings(const dc_text_write_settings *settings)
+{
+    return settings->style == DC_STYLE_CSV && settings->null_text.size == 0;
+}
 
 dc_status dc_text_sink_open(const dc_write_request *request, dc_sink **out, dc_error *err);
 dc_status dc_text_read_back(const void *settings, json_object *parameters, dc_error *err);

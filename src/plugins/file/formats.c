@@ -8,7 +8,7 @@ const dc_file_format dc_file_formats[] = {
     {"orc", &dc_orc_reader, &dc_orc_writer},
     {"parquet", &dc_parquet_reader, &dc_parquet_writer},
     {"seq", &dc_sequence_reader, NULL},
-    {"rc", &dc_rc_reader, NULL},
+    {"rc", &dc_sequence_reader, NULL},
     {0},
 };
 

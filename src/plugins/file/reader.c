@@ -1,22 +1,34 @@
 /* txtfilereader and hdfsreader. */
+#include "format/list.h"
 #include "hive/partition.h"
-#include "plugins/file/formats.h"
+#include "plugins/file/column_order.h"
 #include "plugins/file/listing.h"
 #include "plugins/file/location.h"
 #include "plugins/file/source.h"
 #include "plugins/plugins.h"
 
+/* What tells the two readers apart. */
+typedef struct reader_variant {
+    const dc_option *options;
+    dc_format_use use;
+    dc_glob_dialect glob;
+} reader_variant;
+
 typedef struct file_reader {
     dc_plugin_setup setup;
-    const char *default_fs; /* NULL for txtfilereader */
-    const char *file_type;
+    const reader_variant *variant;
+    const char *default_fs; /* NULL for local disk */
+    const char *format_name;
     dc_strings paths;
     json_object *column_list;
     json_object *partition_list;
 
+    const dc_format *format;
     dc_file_set set;
+    dc_file_column *items;
     dc_file_columns columns;
-    dc_schema declared;
+    dc_field *declared; /* a field for each of the items */
+    dc_strings names;   /* under "*": those of the first file, and then the partitions' */
 } file_reader;
 
 #define FIELD(name) .offset = offsetof(file_reader, name)
@@ -28,6 +40,11 @@ static const dc_option txtfile_options[] = {
      FIELD(paths),
      .help = "Files or folders to read, with the folders below them. In a pattern, * is any text, "
              "slashes too, and ? is one character or none."},
+    {.name = "fileFormat",
+     .type = DC_OPT_STRING,
+     .def = "csv",
+     FIELD(format_name),
+     .help = "The format, as txtfilewriter names it. text is read as csv."},
     {0},
 };
 
@@ -46,8 +63,8 @@ static const dc_option hdfs_options[] = {
     {.name = "fileType",
      .type = DC_OPT_STRING,
      .flags = DC_OPT_REQUIRED,
-     FIELD(file_type),
-     .help = "The format: text (Hive's, with no quoting), csv, orc, parquet, seq or rc."},
+     FIELD(format_name),
+     .help = "The format, such as text (Hive's, with no quoting), csv, orc, parquet, seq or rc."},
     {.name = "skipEmptyOrcFile",
      .type = DC_OPT_BOOL,
      .flags = DC_OPT_IGNORED,
@@ -131,18 +148,19 @@ static dc_status read_columns(file_reader *self, dc_error *err)
             return dc_error_context(err, "hivePartitionColumn[%zu]", i);
     for (size_t i = 0; i < count; i++) fields[i] = items[i].spec.field;
 
-    self->columns = (dc_file_columns){.all = listed == 0, .items = items, .count = count};
-    if (listed > 0) self->declared = (dc_schema){fields, count};
+    self->items = items;
+    self->declared = fields;
+    self->columns = (dc_file_columns){
+        .all = listed == 0, .items = items, .count = count, .rules = self->setup.rules};
     return DC_OK;
 }
 
-/* The variant is the plugin's own option table. */
 static dc_status configure(const dc_plugin_setup *setup, void **out, dc_error *err)
 {
     file_reader *self = dc_arena_alloc(setup->arena, 1, sizeof *self);
     if (!self) return dc_fail_memory(err);
-    *self = (file_reader){.setup = *setup, .file_type = "csv"};
-    DC_TRY(dc_options_read(setup->variant, setup->parameters, setup->arena, self, err));
+    *self = (file_reader){.setup = *setup, .variant = setup->variant};
+    DC_TRY(dc_options_read(self->variant->options, setup->parameters, setup->arena, self, err));
     DC_TRY(dc_options_read(column_list_options, setup->parameters, setup->arena, self, err));
     if (self->paths.count == 0) return dc_fail(err, DC_ERR_CONFIG, "\"path\" is empty");
     for (size_t i = 0; i < self->paths.count; i++)
@@ -150,19 +168,59 @@ static dc_status configure(const dc_plugin_setup *setup, void **out, dc_error *e
                                    err));
     DC_TRY(read_columns(self, err));
 
-    const dc_file_format *format = NULL;
-    DC_TRY(dc_file_format_find(self->file_type, false, &format, err));
-    self->set.format = format->reader;
+    DC_TRY(dc_format_find(self->variant->use, self->format_name, &self->format, err));
+    self->set.format = self->format->reader;
     *out = self;
-    return format->reader->configure(setup->parameters, setup->rules, setup->arena,
-                                     &self->set.settings, err);
+    return self->set.format->configure(setup->parameters, setup->rules, setup->arena,
+                                       &self->set.settings, err);
+}
+
+static dc_status list_files(const file_reader *self, const dc_context *ctx, dc_arena *arena,
+                            dc_buf *out, dc_error *err)
+{
+    return dc_list_data_files(ctx, self->set.fs, self->variant->glob, self->paths, arena, out, err);
+}
+
+static bool awaits_names(const file_reader *self)
+{
+    const dc_format_reader *format = self->set.format;
+    return self->columns.all && self->columns.order.count == 0 &&
+           !(format->lacks_names && format->lacks_names(self->set.settings));
+}
+
+static dc_status learn_names(file_reader *self, const dc_buf *files, dc_error *err)
+{
+    dc_arena *arena = self->setup.arena;
+    DC_TRY(dc_column_order_learn(&self->set, self->setup.ctx, files, arena, &self->columns.order,
+                                 err));
+    dc_strings stored = self->columns.order;
+    if (stored.count == 0) return DC_OK;
+    size_t count = stored.count + self->columns.count;
+    const char **names = (const char **)dc_arena_alloc(arena, count, sizeof *names);
+    if (!names) return dc_fail_memory(err);
+    for (size_t i = 0; i < count; i++)
+        names[i] = i < stored.count ? stored.items[i] : self->declared[i - stored.count].name;
+    self->names = (dc_strings){names, count};
+    return DC_OK;
 }
 
 static dc_status connect_reader(void *plugin, dc_error *err)
 {
     file_reader *self = plugin;
-    return dc_location_connect(self->setup.ctx, self->default_fs, self->setup.parameters,
-                               &self->set.fs, err);
+    DC_TRY(dc_location_connect(self->setup.ctx, self->default_fs, self->setup.parameters,
+                               &self->set.fs, err));
+    if (!awaits_names(self)) return DC_OK;
+
+    dc_context quiet = *self->setup.ctx; /* the plan warns of the same files */
+    quiet.log = NULL;
+    dc_arena arena = {0};
+    dc_buf files = {0};
+    dc_code st = list_files(self, &quiet, &arena, &files, err);
+    if (st == DC_OK) st = learn_names(self, &files, err);
+    dc_buf_release(&files);
+    dc_arena_release(&arena);
+    /* Only the plan needs the files to be there: a commit may follow their removal. */
+    return st == DC_ERR_NOT_FOUND ? DC_OK : st;
 }
 
 static void free_reader(void *plugin)
@@ -173,7 +231,22 @@ static void free_reader(void *plugin)
 static dc_origin origin(const void *plugin)
 {
     const file_reader *self = plugin;
-    return (dc_origin){self->declared, .all_columns = self->columns.all};
+    if (self->columns.all) return (dc_origin){.names = self->names, .all_columns = true};
+    return (dc_origin){.schema = {self->declared, self->columns.count}};
+}
+
+/* DataX has no type for bytes in text, so its jobs declare them as strings. Without that type, the
+ * format decides how they are spelt. */
+static void adapt(void *plugin, const dc_schema *target)
+{
+    file_reader *self = plugin;
+    self->columns.target = *target;
+    if (self->columns.all || self->format->content == DC_CONTENT_TYPED) return;
+    for (size_t i = 0; i < DC_MIN(target->count, self->columns.count); i++) {
+        const dc_type *from = self->declared[i].type, *to = target->fields[i].type;
+        if (from && from->kind == DC_STRING && to && to->kind == DC_BINARY)
+            self->declared[i].type = self->items[i].spec.field.type = NULL;
+    }
 }
 
 /* So that a stray file stops the job before any row moves. */
@@ -197,14 +270,15 @@ static dc_status plan_files(file_reader *self, const dc_buf *list, dc_arena *are
     if (count == 0)
         return dc_fail(err, DC_ERR_NOT_FOUND, "found no file at \"%s%s\"%s", self->set.fs->url,
                        self->paths.items[0], self->paths.count > 1 ? " or the other paths" : "");
+    if (awaits_names(self)) DC_TRY(learn_names(self, list, err));
     uint64_t total_bytes = dc_announce_files(self->setup.ctx, list);
     uint64_t task_bytes = dc_plan_task_bytes(total_bytes, self->setup.tasks_wanted);
-    if (self->setup.unsplit_text && !self->set.format->magic) task_bytes = INT64_MAX;
+    if (self->setup.unsplit_text && self->set.format->scans_to_split) task_bytes = INT64_MAX;
     for (size_t i = 0; i < count; i++) {
         if (files[i].size > 0) DC_TRY(check_partitions(self, files[i].name, arena, err));
         DC_TRY(dc_file_split_plan(&self->set, self->setup.ctx, &files[i], task_bytes, splits, err));
     }
-    return DC_OK;
+    return dc_column_order_stamp(self->columns.order, splits, err);
 }
 
 static dc_status plan(void *plugin, json_object *splits, dc_error *err)
@@ -212,9 +286,7 @@ static dc_status plan(void *plugin, json_object *splits, dc_error *err)
     file_reader *self = plugin;
     dc_arena arena = {0};
     dc_buf files = {0};
-    dc_code st = dc_list_data_files(self->setup.ctx, self->set.fs,
-                                    self->default_fs ? DC_GLOB_HADOOP : DC_GLOB_TXTFILE,
-                                    self->paths, &arena, &files, err);
+    dc_code st = list_files(self, self->setup.ctx, &arena, &files, err);
     if (st == DC_OK) st = plan_files(self, &files, &arena, splits, err);
     dc_buf_release(&files);
     dc_arena_release(&arena);
@@ -225,33 +297,39 @@ static dc_status open_split(void *plugin, const dc_context *ctx, json_object *sp
                             dc_source **out, dc_error *err)
 {
     const file_reader *self = plugin;
+    DC_TRY(dc_column_order_check(self->columns.order, split, err));
     return dc_file_source_open(&self->set, ctx, &self->columns, split, out, err);
 }
 
-static const dc_option *const txtfile_tables[] = {txtfile_options, column_list_options,
-                                                  dc_csv_reader_options, NULL};
+static const reader_variant txtfile = {txtfile_options, DC_READ_FILE_FORMAT, DC_GLOB_TXTFILE};
+static const reader_variant hdfs = {hdfs_options, DC_READ_FILE_TYPE, DC_GLOB_HADOOP};
 
-static const dc_option *const hdfs_tables[] = {
-    hdfs_options,
-    column_list_options,
-    dc_fs_cluster_options,
-    dc_hive_text_reader_options,
-    dc_csv_reader_options,
-    dc_orc_reader_options,
-    dc_parquet_reader_options,
-    NULL,
-};
+static const dc_option *const txtfile_tables[] = {txtfile_options, column_list_options, NULL};
+static const dc_option *const hdfs_tables[] = {hdfs_options, column_list_options,
+                                               dc_fs_cluster_options, NULL};
+
+static const dc_option *txtfile_format_tables(size_t index)
+{
+    return dc_format_options_at(txtfile.use, index);
+}
+
+static const dc_option *hdfs_format_tables(size_t index)
+{
+    return dc_format_options_at(hdfs.use, index);
+}
 
 static const dc_reader txtfilereader = {
     .plugin = {.name = "txtfilereader",
                .summary = "Reads delimited text files from local disk.",
                .options = txtfile_tables,
-               .variant = txtfile_options,
+               .more_options = txtfile_format_tables,
+               .variant = &txtfile,
                .configure = configure,
                .connect = connect_reader,
                .free = free_reader},
     .input = DC_INPUT_FILES,
     .origin = origin,
+    .adapt = adapt,
     .plan = plan,
     .open = open_split,
 };
@@ -260,12 +338,14 @@ static const dc_reader hdfsreader = {
     .plugin = {.name = "hdfsreader",
                .summary = "Reads a Hive table's files from HDFS or local disk.",
                .options = hdfs_tables,
-               .variant = hdfs_options,
+               .more_options = hdfs_format_tables,
+               .variant = &hdfs,
                .configure = configure,
                .connect = connect_reader,
                .free = free_reader},
     .input = DC_INPUT_FILES,
     .origin = origin,
+    .adapt = adapt,
     .plan = plan,
     .open = open_split,
 };

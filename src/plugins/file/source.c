@@ -5,6 +5,7 @@
 
 #include "hive/partition.h"
 #include "types/cast.h"
+#include "types/names.h"
 
 /* A column that has the same text in every row. */
 typedef struct fixed_column {
@@ -85,22 +86,72 @@ static void source_free(dc_source *source)
     free(self);
 }
 
+dc_status dc_source_names(const dc_source *source, dc_arena *arena, dc_strings *out, dc_error *err)
+{
+    const dc_schema *schema = &source->schema;
+    *out = (dc_strings){(const char **)dc_arena_alloc(arena, schema->count, sizeof(char *))};
+    if (!out->items) return dc_fail_memory(err);
+    for (size_t i = 0; i < schema->count; i++)
+        if (!(out->items[i] = schema->fields[i].name)) return DC_OK;
+    out->count = schema->count;
+    return DC_OK;
+}
+
+static dc_status request_listed(file_source *self, const dc_file_columns *columns,
+                                dc_read_request *request, dc_error *err)
+{
+    dc_column_spec *wanted = dc_arena_alloc(&self->arena, columns->count, sizeof *wanted);
+    dc_field *targets = dc_arena_alloc(&self->arena, columns->count, sizeof *targets);
+    if (!wanted || !targets) return dc_fail_memory(err);
+    size_t count = 0;
+    for (size_t i = 0; i < columns->count; i++) {
+        if (columns->items[i].origin != DC_FROM_FILE) continue;
+        if (i < columns->target.count) targets[count] = columns->target.fields[i];
+        wanted[count++] = columns->items[i].spec;
+    }
+    request->columns = wanted;
+    request->column_count = count;
+    request->target = (dc_schema){targets, count};
+    return DC_OK;
+}
+
+/* Opens the file again if its columns lie in another order than those of the first file. */
+static dc_status put_in_order(file_source *self, const dc_file_set *set,
+                              const dc_file_columns *columns, dc_read_request *request,
+                              dc_error *err)
+{
+    dc_strings names;
+    const size_t *order = NULL;
+    DC_TRY(dc_source_names(self->stored, &self->arena, &names, err));
+    if (dc_names_order(columns->order, names, &self->arena, &order, err) != DC_OK)
+        return dc_error_context(err, "the first file and file \"%s\"", self->stored->name);
+    if (!order) return DC_OK;
+
+    dc_column_spec *wanted = dc_arena_alloc(&self->arena, names.count, sizeof *wanted);
+    if (!wanted) return dc_fail_memory(err);
+    for (size_t i = 0; i < names.count; i++)
+        wanted[i] = (dc_column_spec){.field.rules = columns->rules, .index = (int64_t)order[i]};
+    request->columns = wanted;
+    request->column_count = names.count;
+    dc_source_free(self->stored);
+    self->stored = NULL;
+    return set->format->open(request, &self->stored, err);
+}
+
 static dc_status open_stored(file_source *self, const dc_file_set *set, const dc_context *ctx,
                              const dc_file_columns *columns, dc_error *err)
 {
-    dc_column_spec *wanted = dc_arena_alloc(&self->arena, columns->count, sizeof *wanted);
-    if (!wanted) return dc_fail_memory(err);
     dc_read_request request = {
         .ctx = ctx,
         .settings = set->settings,
         .input = self->split.input,
         .range = self->split.whole ? NULL : &self->split.range,
-        .columns = columns->all ? NULL : wanted,
+        .target = columns->target,
+        .table_width = columns->table_width,
     };
-    for (size_t i = 0; i < columns->count; i++)
-        if (columns->items[i].origin == DC_FROM_FILE)
-            wanted[request.column_count++] = columns->items[i].spec;
-    return set->format->open(&request, &self->stored, err);
+    if (!columns->all) DC_TRY(request_listed(self, columns, &request, err));
+    DC_TRY(set->format->open(&request, &self->stored, err));
+    return columns->order.count > 0 ? put_in_order(self, set, columns, &request, err) : DC_OK;
 }
 
 static dc_status add_fixed(file_source *self, const dc_file_column *item, size_t position,

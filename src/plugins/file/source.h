@@ -21,7 +21,16 @@ typedef struct dc_file_columns {
     bool all;
     const dc_file_column *items;
     size_t count;
+
+    /* The rest is optional. */
+    dc_strings order; /* with `all`: a file that has these names gives them in this order */
+    const dc_cast_rules *rules; /* the reader's, needed with `order` */
+    dc_schema target;           /* what the writer takes */
+    size_t table_width;         /* how many columns the files' table has */
 } dc_file_columns;
+
+/* The names of a source's columns, borrowed; none unless every column has one. */
+dc_status dc_source_names(const dc_source *source, dc_arena *arena, dc_strings *out, dc_error *err);
 
 /* The source borrows the columns' items and the split. */
 dc_status dc_file_source_open(const dc_file_set *set, const dc_context *ctx,

@@ -1,6 +1,6 @@
 #include "check.h"
 #include "fault/allocator.h"
-#include "format/format.h"
+#include "format/sequence/format.h"
 
 #define SYNC "0123456789abcdef"
 #define BYTES(literal)                                                                             \

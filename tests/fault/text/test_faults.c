@@ -1,7 +1,7 @@
 /* Copies text to text in memory, failing each allocation or write in turn. */
 #include "check.h"
 #include "fault/allocator.h"
-#include "format/format.h"
+#include "format/text/format.h"
 
 typedef struct copy {
     const dc_format_reader *reader;

@@ -3,7 +3,7 @@
 #define DC_TESTS_TEXT_READING_H
 
 #include "check.h"
-#include "format/format.h"
+#include "format/text/format.h"
 
 #define BYTES(literal) ((dc_slice){(literal), sizeof(literal) - 1})
 

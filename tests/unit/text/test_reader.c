@@ -110,12 +110,15 @@ static void backslashes_escape_in_mode_two(void **state)
 
 static void rows_of_the_wrong_width_are_dirty(void **state)
 {
-    assert_reads((reading){.columns = "1"}, BYTES("a,b\nc\nd,e,f\n"),
-                 "[b]{the row has 1 field, but 2 are needed}[e]");
+    assert_reads(
+        (reading){.columns = "1"}, BYTES("a,b\nc\nd,e,f\n"),
+        "[b]{the row has 1 field, but 2 are needed}{the row has 3 fields, but other rows have 2}");
+    assert_reads((reading){.parameters = "{'unevenRows': 'read'}", .columns = "1"},
+                 BYTES("a,b\nc\nd,e,f\n"), "[b]{the row has 1 field, but 2 are needed}[e]");
     assert_reads((reading){.parameters = "{'shortRows': 'null'}", .columns = "0 1"},
                  BYTES("a,b\nc\n"), "[a|b][c|~]");
     assert_reads((reading){.parameters = "{'skipHeader': true}", .columns = "0 1"},
-                 BYTES("id,amount\n1,1,234.50\n2,7,\n"),
+                 BYTES("id,amount\n1,1,234.50\n2,7\n"),
                  "{the row has 3 fields, but the header has 2}[2|7]");
     assert_reads(csv, BYTES("a,b\nc,d,e\n"),
                  "[a|b]{the row has 3 fields, but the first row has 2}");

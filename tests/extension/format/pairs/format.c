@@ -160,7 +160,7 @@ static dc_status sink_write(dc_sink *sink, const dc_batch *batch, dc_notes *note
         return dc_fail(err, DC_ERR_CONFIG, "a pair is a whole number and a word");
     for (size_t row = 0; row < batch->rows; row++) {
         if (dc_column_is_null(columns[0], row) || dc_column_is_null(columns[1], row)) {
-            dc_notes_strict(notes, row, DC_WHOLE_ROW, "a pair holds no NULL");
+            dc_notes_dirty(notes, row, DC_WHOLE_ROW, "a pair holds no NULL");
             continue;
         }
         dc_slice word = DC_VALUES(columns[1], dc_slice)[row];

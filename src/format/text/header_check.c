@@ -1,0 +1,108 @@
+/* Tells a header from a row of data, which skipHeader would drop. */
+#include <stdlib.h>
+
+#include "format/text/fields.h"
+#include "format/text/head.h"
+#include "format/text/literal.h"
+
+/* The sample's values in one column, below the header. */
+typedef struct column_look {
+    size_t words, literals;
+    size_t whole_numbers, dates; /* among the literals */
+} column_look;
+
+static bool is_missing(const dc_text_read_settings *settings, dc_slice value)
+{
+    return value.size == 0 || dc_text_is_null(settings, value);
+}
+
+static bool is_whole_number(dc_slice value)
+{
+    for (size_t i = 0; i < value.size; i++)
+        if (value.data[i] < '0' || value.data[i] > '9') return false;
+    return value.size > 0;
+}
+
+/* For a literal. */
+static bool is_date(dc_slice value)
+{
+    return memchr(value.data + 1, '-', value.size - 1) || memchr(value.data, '/', value.size);
+}
+
+/* 0 if it is none. */
+static int year_of(dc_slice value)
+{
+    int year = 0;
+    for (size_t i = 0; value.size == 4 && is_whole_number(value) && i < value.size; i++)
+        year = year * 10 + value.data[i] - '0';
+    return year >= 1900 && year < 2200 ? year : 0;
+}
+
+static dc_slice value_at(const dc_text_records *records, size_t row, size_t field)
+{
+    const dc_text_row *record = &records->index.rows[row];
+    if (field >= record->fields) return (dc_slice){0};
+    return dc_text_bare_field(&records->settings->dialect, &records->index, record, field);
+}
+
+static column_look look_below(const dc_text_records *records, size_t header, size_t field)
+{
+    column_look look = {0};
+    for (size_t row = header + 1; row < records->index.row_count; row++) {
+        dc_slice value = value_at(records, row, field);
+        if (is_missing(records->settings, value)) continue;
+        bool is_literal = dc_text_is_literal(value);
+        look.words += !is_literal;
+        look.literals += is_literal;
+        look.whole_numbers += is_whole_number(value);
+        look.dates += is_literal && is_date(value);
+    }
+    return look;
+}
+
+/* Reports often have a column for each year, month or day. */
+static bool names_a_period(const dc_text_records *records, size_t header, size_t field,
+                           column_look below)
+{
+    dc_slice name = value_at(records, header, field);
+    if (is_date(name)) return below.literals > 0 && below.dates == 0;
+    int year = year_of(name);
+    if (year == 0) return false;
+    int before = field > 0 ? year_of(value_at(records, header, field - 1)) : 0;
+    int after = year_of(value_at(records, header, field + 1));
+    return abs(year - before) == 1 || abs(year - after) == 1 ||
+           (below.literals > 0 && below.whole_numbers == 0);
+}
+
+/* A line with other fields than the rows have is a title. */
+static bool is_as_wide_as_a_row(const dc_text_index *index, size_t header)
+{
+    for (size_t row = header + 1; row < index->row_count; row++)
+        if (index->rows[row].fields == index->rows[header].fields) return true;
+    return dc_text_next_filled_row(index, header + 1) == index->row_count;
+}
+
+dc_status dc_text_check_header(const dc_text_records *records, size_t header, dc_error *err)
+{
+    if (!is_as_wide_as_a_row(&records->index, header)) return DC_OK;
+    size_t values = 0, names = 0, first_value = 0;
+    for (size_t field = records->index.rows[header].fields; field-- > 0;) {
+        dc_slice text = value_at(records, header, field);
+        if (is_missing(records->settings, text)) continue;
+        column_look below = look_below(records, header, field);
+        if (!dc_text_is_literal(text)) {
+            names += below.literals > below.words;
+        } else if (below.literals >= below.words &&
+                   !names_a_period(records, header, field, below)) {
+            values++;
+            first_value = field;
+        }
+    }
+    if (values == 0 || values < names) return DC_OK;
+    dc_error_set(err, DC_ERR_DATA,
+                 "the line that \"skipHeader\" would skip is data: its field %zu is a value, not a "
+                 "name",
+                 first_value + 1);
+    return dc_error_hint(err, "Set \"skipHeader\": false. If that line is a header after all, set "
+                              "\"checkHeader\": false.");
+}
