@@ -2,7 +2,7 @@
 
 #include "fs/fs.h"
 #include "fs/path.h"
-#include "plugins/hive/catalog.h"
+#include "plugins/metastore/catalog.h"
 
 static dc_status copy_key(json_object *from, const char *key, json_object *to, dc_error *err)
 {
