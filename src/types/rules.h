@@ -39,8 +39,7 @@ struct dc_cast_rules {
     const dc_zone *fallback_zone;
     dc_epoch_unit epoch_unit;
     dc_time_cut cut_fractions;
-    bool shifts_to_utc; /* a wall clock is stored as the time that it then is in UTC */
-    bool cuts_to_seconds, shift_timestamps;
+    bool shifts_to_utc;         /* a wall clock is stored as the time that it then is in UTC */
     const char *date_format;    /* a Java pattern that replaces the job's formats, or NULL */
     const char *decimal_format; /* or NULL */
     bool exact;                 /* a value that would be rounded or changed is dirty */

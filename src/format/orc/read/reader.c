@@ -26,7 +26,8 @@ static dc_status configure(json_object *parameters, const dc_cast_rules *rules, 
     DC_TRY(dc_options_read(dc_orc_reader_options, parameters, arena, &given, err));
     dc_orc_read_settings *settings = dc_arena_alloc(arena, 1, sizeof *settings);
     if (!settings) return dc_fail_memory(err);
-    *settings = (dc_orc_read_settings){rules->zone, given.on_missing == DC_MISSING_IS_NULL};
+    *settings =
+        (dc_orc_read_settings){dc_cast_rules_zone(rules), given.on_missing == DC_MISSING_IS_NULL};
     if (given.zone && dc_zone_load(given.zone, arena, &settings->default_zone, err) != DC_OK)
         return dc_error_context(err, "option \"orcTimeZone\"");
     *out = settings;

@@ -99,7 +99,8 @@ static dc_status configure(json_object *parameters, const dc_cast_rules *rules, 
     if (!settings) return dc_fail_memory(err);
     bool names_zone = given.zone && *given.zone;
     *settings = (dc_parquet_read_settings){
-        .times = {rules->zone, names_zone || given.stored_as_is, .calendar = given.calendar},
+        .times = {dc_cast_rules_zone(rules), names_zone || given.stored_as_is,
+                  .calendar = given.calendar},
         .missing_as_null = given.on_missing == DC_MISSING_IS_NULL || given.prefer_names,
         .prefer_names = given.prefer_names,
     };

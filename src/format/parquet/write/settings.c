@@ -56,7 +56,7 @@ const dc_option dc_parquet_writer_options[] = {
     {.name = "parquetUtcTimestamp",
      .type = DC_OPT_BOOL,
      FIELD(stored_as_is),
-     .help = "If false, parquetTimeZone defaults to common.column.timeZone."},
+     .help = "If false, parquetTimeZone defaults to common.column.timeZone, or to GMT+8."},
     {.name = "parquetCalendar",
      .type = DC_OPT_CHOICE,
      .def = "proleptic",
@@ -85,6 +85,7 @@ static dc_status read_zone(const write_options *options, const dc_cast_rules *ru
                            dc_arena *arena, dc_parquet_write_settings *settings, dc_error *err)
 {
     const dc_zone *zone = options->stored_as_is ? NULL : rules->zone;
+    if (!options->stored_as_is && !zone) DC_TRY(dc_zone_load(DC_DATAX_ZONE, arena, &zone, err));
     if (options->zone && *options->zone && dc_zone_load(options->zone, arena, &zone, err) != DC_OK)
         return dc_error_context(err, "option \"parquetTimeZone\"");
     int32_t offset = dc_zone_offset(zone, 0), minutes = (offset < 0 ? -offset : offset) / 60;
@@ -104,7 +105,7 @@ dc_status dc_parquet_write_configure(json_object *parameters, const dc_schema *s
                                      const dc_cast_rules *rules, dc_arena *arena,
                                      const void **settings, dc_error *err)
 {
-    write_options options = {.stored_as_is = !rules || !rules->shifts_to_utc};
+    write_options options = {.stored_as_is = true};
     DC_TRY(dc_options_read(dc_parquet_writer_options, parameters, arena, &options, err));
     DC_TRY(dc_hive_schema_check(schema, "a Parquet file", "Hive's Parquet", err));
     dc_parquet_write_settings *made = dc_arena_alloc(arena, 1, sizeof *made);

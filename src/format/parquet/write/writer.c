@@ -185,5 +185,4 @@ const dc_format_writer dc_parquet_writer = {
     .configure = dc_parquet_write_configure,
     .suffix = suffix,
     .open = open_sink,
-    .int96_times = true,
 };
