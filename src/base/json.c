@@ -6,7 +6,7 @@
 
 #include "base/utf8.h"
 
-static dc_status add_place(const char *text, size_t offset, dc_error *err)
+dc_status dc_json_add_place(const char *text, size_t offset, dc_error *err)
 {
     size_t line = 1;
     size_t column = 1;
@@ -59,7 +59,7 @@ static dc_status refuse_long_integers(dc_slice text, dc_error *err)
         if (number > 0 && strspn(at, "0123456789-") == number && overflows(at)) {
             dc_error_set(err, DC_ERR_CONFIG, "a JSON integer does not fit in 64 bits");
             dc_error_set_hint(err, "Put it in quotes, which keeps every digit.");
-            return add_place(text.data, i, err);
+            return dc_json_add_place(text.data, i, err);
         }
         size_t skipped = number > 0 ? number : dc_json_quoted_length((dc_slice){at, text.size - i});
         i += DC_MAX(skipped, 1);
@@ -103,7 +103,7 @@ static dc_status parse_terminated(dc_slice text, json_object **out, dc_error *er
                      cause == json_tokener_success ? "text after the end"
                                                    : json_tokener_error_desc(cause));
     dc_error_set_hint(err, "%s", hint_for(cause, text.data + end));
-    return add_place(text.data, end, err);
+    return dc_json_add_place(text.data, end, err);
 }
 
 dc_status dc_json_parse(dc_slice text, json_object **out, dc_error *err)
@@ -119,7 +119,7 @@ dc_status dc_json_parse(dc_slice text, json_object **out, dc_error *err)
     if (valid < text.size) {
         dc_error_set(err, DC_ERR_CONFIG, "invalid JSON: the text is not UTF-8");
         dc_error_set_hint(err, "Save the file as UTF-8.");
-        return add_place(text.data, valid, err);
+        return dc_json_add_place(text.data, valid, err);
     }
 
     dc_buf copy = {0};

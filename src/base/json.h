@@ -13,6 +13,8 @@ enum {
 
 /* Takes a BOM, comments, single quotes and trailing commas. Errors give the line and column. */
 dc_status dc_json_parse(dc_slice text, json_object **out, dc_error *err);
+/* Adds the line and column of an offset into `text` to the error. */
+dc_status dc_json_add_place(const char *text, size_t offset, dc_error *err);
 /* The length of the string or comment that starts `text`, or 0 if neither does. */
 size_t dc_json_quoted_length(dc_slice text);
 /* Appends, with no final line end. */

@@ -53,8 +53,11 @@ dc_status dc_options_read(const dc_option *table, json_object *object, dc_arena 
 /* The value that `object` gives the option under either spelling, or NULL. */
 json_object *dc_option_value(const dc_option *option, const json_object *object);
 
-/* Warns of each key, at any depth, that is in none of `tables`, which ends with NULL. `where`
- * names the object. */
+/* Looks at each key, at any depth, that is in none of `tables`, which ends with NULL. It fails on
+ * a near miss of an option that decides rows or values, and warns of the others. The values of
+ * unknown keys are never shown. `where` names the object. */
+dc_status dc_options_check_keys(const dc_option *const *tables, json_object *object,
+                                const char *where, dc_log *log, dc_error *err);
 void dc_options_warn_unknown(const dc_option *const *tables, json_object *object, const char *where,
                              dc_log *log);
 
@@ -71,5 +74,7 @@ typedef struct dc_nearest {
 } dc_nearest;
 
 void dc_nearest_offer(dc_nearest *nearest, const char *candidate);
+/* Whether `given` is so near to `name` that it can hardly mean anything else. */
+bool dc_is_near_miss(const char *given, const char *name);
 
 #endif

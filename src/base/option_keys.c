@@ -2,31 +2,51 @@
 #include <ctype.h>
 #include <stdio.h>
 
+#include "base/json_keys.h"
 #include "base/option.h"
 
 enum {
     MAX_NAME_BYTES = 64,
     MAX_PLACE_BYTES = 256,
+    LONG_NAME_BYTES = 8, /* from here on, a name is still plain with two slips in it */
 };
 
-/* Levenshtein's distance, ignoring letter case. */
-static size_t edit_distance(const char *a, const char *b)
+/* In lower case, and without the marks that join words. False if the name is too long. */
+static bool fold(const char *name, char *out)
 {
-    size_t row[MAX_NAME_BYTES + 1];
-    size_t b_length = strlen(b);
-    if (b_length > MAX_NAME_BYTES || strlen(a) > MAX_NAME_BYTES) return SIZE_MAX;
-    for (size_t j = 0; j <= b_length; j++) row[j] = j;
+    size_t size = 0;
+    for (; *name && size < MAX_NAME_BYTES; name++)
+        if (!strchr("_- \t", *name)) out[size++] = (char)tolower((uint8_t)*name);
+    out[size] = '\0';
+    return !*name;
+}
 
-    for (size_t i = 0; a[i]; i++) {
-        size_t diagonal = row[0];
-        row[0] = i + 1;
-        for (size_t j = 0; j < b_length; j++) {
-            size_t replaced = diagonal + (tolower((uint8_t)a[i]) != tolower((uint8_t)b[j]));
-            diagonal = row[j + 1];
-            row[j + 1] = DC_MIN(replaced, DC_MIN(row[j], diagonal) + 1);
+/* The slips of typing between two names: a letter too many, too few or wrong, or two swapped. */
+static size_t edit_distance(const char *first, const char *second)
+{
+    char a[MAX_NAME_BYTES + 1], b[MAX_NAME_BYTES + 1];
+    if (!fold(first, a) || !fold(second, b)) return SIZE_MAX;
+    size_t a_length = strlen(a), b_length = strlen(b);
+    uint8_t cost[MAX_NAME_BYTES + 1][MAX_NAME_BYTES + 1];
+    for (size_t i = 0; i <= a_length; i++)
+        for (size_t j = 0; j <= b_length; j++) {
+            int least = (int)(i + j);
+            if (i > 0 && j > 0)
+                least = DC_MIN(cost[i - 1][j - 1] + (a[i - 1] != b[j - 1]),
+                               DC_MIN(cost[i - 1][j], cost[i][j - 1]) + 1);
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                least = DC_MIN(least, cost[i - 2][j - 2] + 1);
+            cost[i][j] = (uint8_t)least;
         }
-    }
-    return row[b_length];
+    return cost[a_length][b_length];
+}
+
+/* Two slips leave the first letter alone, or timeFormat would be a miss of fileFormat. */
+bool dc_is_near_miss(const char *given, const char *name)
+{
+    size_t distance = edit_distance(given, name);
+    return distance <= 1 || (distance == 2 && strlen(name) >= LONG_NAME_BYTES &&
+                             tolower((uint8_t)given[0]) == tolower((uint8_t)name[0]));
 }
 
 void dc_nearest_offer(dc_nearest *nearest, const char *candidate)
@@ -51,36 +71,128 @@ static const dc_option *find_option(const dc_option *const *tables, const char *
     return found;
 }
 
-static void warn_of(const dc_option *const *tables, const char *key, const char *where, dc_log *log)
+static bool is_listed(const char *const *names, const char *name)
 {
+    while (*names && strcmp(*names, name) != 0) names++;
+    return *names != NULL;
+}
+
+/* An option does unless it is listed here, so that a new one is safe. Without one of the listed
+ * ones a job is slower, says less, or cannot log in. */
+static bool decides_rows(const dc_option *option)
+{
+    static const char *const harmless[] = {"core",
+                                           "speed",
+                                           "channel",
+                                           "byte",
+                                           "fetchSize",
+                                           "batchSize",
+                                           "commitSize",
+                                           "batchByteSize",
+                                           "splitPk",
+                                           "splitFactor",
+                                           "autoPk",
+                                           "samplePercentage",
+                                           "hint",
+                                           "bloomColumns",
+                                           "bloomFpp",
+                                           "sleepTime",
+                                           "recordNumBeforeSleep",
+                                           "username",
+                                           "password",
+                                           "driver",
+                                           "haveKerberos",
+                                           "kerberosPrincipal",
+                                           "kerberosKeytabFilePath",
+                                           NULL};
+    return !(option->flags & (DC_OPT_IGNORED | DC_OPT_SECRET)) &&
+           !is_listed(harmless, option->name);
+}
+
+/* The option that an unknown key was surely meant to be, if that decides rows or values. */
+static const char *missed_option(const dc_option *const *tables, const char *key)
+{
+    /* Keys of other DataX and Addax plugins that are near to ours by chance. */
+    static const char *const foreign[] = {"collection", "context", "file", NULL};
+    if (dc_json_key_is_remark(key) || is_listed(foreign, key)) return NULL;
+    dc_nearest nearest = {.wanted = key};
+    for (; *tables; tables++)
+        for (const dc_option *option = *tables; option->name; option++) {
+            if (!decides_rows(option)) continue;
+            if (dc_is_near_miss(key, option->name)) dc_nearest_offer(&nearest, option->name);
+            if (option->alias && dc_is_near_miss(key, option->alias))
+                dc_nearest_offer(&nearest, option->alias);
+        }
+    return nearest.best;
+}
+
+/* A filter or a mask at the wrong level lets through what it should hold back. `outer` are the
+ * tables of the enclosing object, or NULL. */
+static const char *right_place(const dc_option *const *outer, const char *key)
+{
+    if (dc_json_key_is_remark(key)) return NULL;
+    if (dc_is_near_miss(key, "transformer")) return "\"transformer\" goes beside \"reader\"";
+    bool is_too_deep = outer && strcmp(key, "where") == 0 && find_option(outer, key);
+    return is_too_deep ? "\"where\" goes one level further out" : NULL;
+}
+
+static dc_status judge_unknown(const dc_option *const *tables, const dc_option *const *outer,
+                               const char *key, const char *where, dc_log *log, dc_error *err)
+{
+    const char *missed = missed_option(tables, key), *place = right_place(outer, key);
+    if (missed || place) {
+        dc_error_set(err, DC_ERR_CONFIG, "unknown option \"%s\" in %s", key, where);
+        if (!missed) return dc_error_hint(err, "It would have no effect here: %s.", place);
+        return dc_error_hint(err, "Did you mean \"%s\"? Correct the key, or remove it.", missed);
+    }
+
     dc_nearest nearest = {.wanted = key};
     for (; *tables; tables++)
         for (const dc_option *option = *tables; option->name; option++)
             dc_nearest_offer(&nearest, option->name);
-
     if (nearest.best)
         dc_log_write(log, DC_LOG_WARN, "unknown option \"%s\" in %s; did you mean \"%s\"?", key,
                      where, nearest.best);
     else
         dc_log_write(log, DC_LOG_WARN, "unknown option \"%s\" in %s", key, where);
+    return DC_OK;
 }
 
-void dc_options_warn_unknown(const dc_option *const *tables, json_object *object, const char *where,
-                             dc_log *log)
+// NOLINTNEXTLINE(misc-no-recursion): no deeper than the tables.
+static dc_status check_keys(const dc_option *const *tables, const dc_option *const *outer,
+                            json_object *object, const char *where, dc_log *log, dc_error *err)
 {
-    if (!json_object_is_type(object, json_type_object)) return;
+    if (!json_object_is_type(object, json_type_object)) return DC_OK;
     json_object_iter member;
     json_object_object_foreachC (object, member) {
         const dc_option *option = find_option(tables, member.key);
-        if (!option) warn_of(tables, member.key, where, log);
+        if (!option) {
+            DC_TRY(dc_log_hide_value(log, member.val, err));
+            DC_TRY(judge_unknown(tables, outer, member.key, where, log, err));
+        }
         if (!option || !option->members) continue;
 
         char inner[MAX_PLACE_BYTES];
         (void)snprintf(inner, sizeof inner, "%s.%s", where, option->name);
         for (size_t i = 0; i < dc_json_count(member.val); i++)
-            dc_options_warn_unknown((const dc_option *const[]){option->members, NULL},
-                                    dc_json_item(member.val, i), inner, log);
+            DC_TRY(check_keys((const dc_option *const[]){option->members, NULL}, tables,
+                              dc_json_item(member.val, i), inner, log, err));
     }
+    return DC_OK;
+}
+
+dc_status dc_options_check_keys(const dc_option *const *tables, json_object *object,
+                                const char *where, dc_log *log, dc_error *err)
+{
+    return check_keys(tables, NULL, object, where, log, err);
+}
+
+void dc_options_warn_unknown(const dc_option *const *tables, json_object *object, const char *where,
+                             dc_log *log)
+{
+    dc_error err;
+    if (check_keys(tables, NULL, object, where, log, &err) != DC_OK)
+        dc_log_failure(log, DC_LOG_WARN, &err);
 }
 
 dc_status dc_options_hide_secrets(const dc_option *const *tables, json_object *object, dc_log *log,
@@ -91,11 +203,13 @@ dc_status dc_options_hide_secrets(const dc_option *const *tables, json_object *o
             json_object *value = dc_option_value(option, object);
             for (size_t i = 0; i < dc_json_count(value); i++) {
                 json_object *item = dc_json_item(value, i);
-                if (option->flags & DC_OPT_SECRET)
+                if (option->flags & DC_OPT_SECRET) {
                     DC_TRY(dc_log_add_secret(log, json_object_get_string(item), err));
-                else if (option->members)
+                    DC_TRY(dc_log_hide_value(log, item, err));
+                } else if (option->members) {
                     DC_TRY(dc_options_hide_secrets(
                         (const dc_option *const[]){option->members, NULL}, item, log, err));
+                }
             }
         }
     return DC_OK;

@@ -3,7 +3,7 @@
 #include <strings.h>
 #include <yaml.h>
 
-#include "base/json.h"
+#include "base/json_keys.h"
 
 typedef struct conversion {
     yaml_parser_t parser;
@@ -73,15 +73,26 @@ static dc_status put_merge(conversion *c, int depth, dc_error *err)
     return DC_OK;
 }
 
-static dc_status put_item(conversion *c, const yaml_event_t *event, bool keyed, int depth,
+static dc_status put_member(conversion *c, const yaml_event_t *key, json_object *places, int depth,
+                            dc_error *err)
+{
+    if (key->type != YAML_SCALAR_EVENT)
+        return dc_fail(err, DC_ERR_CONFIG, "invalid YAML: a key is not text");
+    DC_TRY(put_string(c, key, err));
+    DC_TRY(dc_buf_append_text(c->json, ":", err));
+    size_t start = c->json->size;
+    DC_TRY(put_next_node(c, depth, err));
+    c->place = key->start_mark;
+    return dc_json_note_key(places, (const char *)key->data.scalar.value, dc_buf_slice(c->json),
+                            start, err);
+}
+
+/* `places` is NULL in a sequence. */
+static dc_status put_item(conversion *c, const yaml_event_t *event, json_object *places, int depth,
                           dc_error *err)
 {
-    if (keyed && is_plain(event, "<<")) return put_merge(c, depth, err);
-    if (keyed && event->type != YAML_SCALAR_EVENT)
-        return dc_fail(err, DC_ERR_CONFIG, "invalid YAML: a key is not text");
-    DC_TRY(keyed ? put_string(c, event, err) : put_node(c, event, depth, err));
-    if (keyed) DC_TRY(dc_buf_append_text(c->json, ":", err));
-    if (keyed) DC_TRY(put_next_node(c, depth, err));
+    if (places && is_plain(event, "<<")) return put_merge(c, depth, err);
+    DC_TRY(places ? put_member(c, event, places, depth, err) : put_node(c, event, depth, err));
     return dc_buf_append_text(c->json, ",", err);
 }
 
@@ -89,16 +100,19 @@ static dc_status put_collection(conversion *c, bool keyed, int depth, dc_error *
 {
     if (depth > DC_JSON_MAX_DEPTH)
         return dc_fail(err, DC_ERR_LIMIT, "YAML is nested more than %d deep", DC_JSON_MAX_DEPTH);
-    DC_TRY(dc_buf_append_text(c->json, keyed ? "{" : "[", err));
-    for (bool ended = false; !ended;) {
+    json_object *places = keyed ? json_object_new_object() : NULL;
+    if (keyed && !places) return dc_fail_memory(err);
+    dc_code st = dc_buf_append_text(c->json, keyed ? "{" : "[", err);
+    for (bool ended = false; st == DC_OK && !ended;) {
         yaml_event_t event;
-        DC_TRY(next_event(c, &event, err));
+        st = next_event(c, &event, err);
+        if (st != DC_OK) break;
         ended = event.type == YAML_MAPPING_END_EVENT || event.type == YAML_SEQUENCE_END_EVENT;
-        dc_code st = ended ? DC_OK : put_item(c, &event, keyed, depth, err);
+        if (!ended) st = put_item(c, &event, places, depth, err);
         yaml_event_delete(&event);
-        DC_TRY(st);
     }
-    return dc_buf_append_text(c->json, keyed ? "}" : "]", err);
+    json_object_put(places);
+    return st == DC_OK ? dc_buf_append_text(c->json, keyed ? "}" : "]", err) : st;
 }
 
 static dc_status put_node(conversion *c, const yaml_event_t *event, int depth, dc_error *err)

@@ -104,12 +104,12 @@ def test_a_bad_setting_is_named(decant, setting, words):
 
 
 def test_an_unknown_option_warns_with_the_nearest_name(decant):
-    typos = job(stream_reader([("long", "1")]), stream_writer(fieldDelimeter=","), errorlimt={})
+    typos = job(stream_reader([("long", "1")]), stream_writer(colour="red"), sped={})
 
     result = decant.run(typos).ok()
 
-    assert '"fieldDelimeter" in streamwriter; did you mean "fieldDelimiter"' in result.stderr
-    assert '"errorlimt" in job.setting; did you mean "errorLimit"' in result.stderr
+    assert 'unknown option "colour" in streamwriter' in result.stderr
+    assert '"sped" in job.setting; did you mean "speed"' in result.stderr
 
 
 def test_an_unknown_plugin_is_refused_by_name(decant):

@@ -18,12 +18,12 @@ static void overlapping_secrets_leave_no_part_showing(void **state)
     dc_buf shown = {0};
     dc_log *log;
     assert_ok(dc_log_new(DC_LOG_INFO, keep_message, &shown, &log, &err));
-    assert_ok(dc_log_add_secret(log, "abcd", &err));
-    assert_ok(dc_log_add_secret(log, "cdef", &err));
+    assert_ok(dc_log_add_secret(log, "ab#cd#", &err));
+    assert_ok(dc_log_add_secret(log, "cd#ef#", &err));
     assert_ok(dc_log_add_secret(log, "", &err));
 
     dc_log_write(log, DC_LOG_DEBUG, "below the threshold");
-    dc_log_write(log, DC_LOG_INFO, "<%s> abc <cdef>", "abcdef");
+    dc_log_write(log, DC_LOG_INFO, "<%s> abc <cd#ef#>", "ab#cd#ef#");
 
     assert_string_equal(dc_buf_text(&shown), "<******> abc <******>\n");
     dc_log_free(log);
