@@ -19,22 +19,51 @@ typedef struct scratch {
     dc_buf text;
 } scratch;
 
+/* Whether a transformer conceals that column, or with DC_WHOLE_ROW, any column. */
+static bool is_concealed(const dc_job *job, size_t column)
+{
+    for (size_t i = 0; job && i < job->transformer_count; i++)
+        if (dc_transformer_conceals(job->transformers[i]) &&
+            (column == DC_WHOLE_ROW || column == dc_transformer_column(job->transformers[i])))
+            return true;
+    return false;
+}
+
+static bool has_culprit(const dc_dirty_row *row)
+{
+    uint32_t column = row->note->column;
+    return column < row->batch->width && !dc_column_is_null(row->batch->columns[column], row->row);
+}
+
+/* In a record that did not split as it should, a concealed value may be in any field. */
+static bool is_wholly_concealed(const dc_dirty_row *row)
+{
+    return row->batch->records && !row->from_sink && !has_culprit(row) &&
+           is_concealed(row->job, DC_WHOLE_ROW);
+}
+
+/* Whether the row is shown as the text that it was read from. */
+static bool shows_record(const dc_dirty_row *row)
+{
+    return row->batch->records && !is_concealed(row->job, DC_WHOLE_ROW);
+}
+
 /* Leaves the value in `s->raw`. */
 static dc_status print_value(const dc_dirty_row *row, size_t column, scratch *s, dc_error *err)
 {
     s->raw.size = 0;
+    if (is_concealed(row->job, column)) return dc_buf_append_text(&s->raw, DC_LOG_MASK, err);
     return dc_value_print(row->batch->columns[column], row->row, &s->raw, err);
 }
 
 /* The value at fault if there is one, else the record if the source has it. */
 static dc_status show_culprit(const dc_dirty_row *row, scratch *s, dc_error *err)
 {
-    uint32_t column = row->note->column;
     dc_slice culprit;
-    if (column < row->batch->width && !dc_column_is_null(row->batch->columns[column], row->row)) {
-        DC_TRY(print_value(row, column, s, err));
+    if (has_culprit(row)) {
+        DC_TRY(print_value(row, row->note->column, s, err));
         culprit = dc_buf_slice(&s->raw);
-    } else if (row->batch->records) {
+    } else if (shows_record(row)) {
         culprit = row->batch->records[row->row];
     } else {
         return DC_OK;
@@ -101,7 +130,8 @@ static dc_status fill_reject(const dc_context *ctx, const dc_dirty_row *row, scr
     DC_TRY(
         dc_json_set_take(reject, "reason", readable_string(dc_buf_slice(&s->raw), &s->text), err));
 
-    if (!row->batch->records) return set_values(row, s, reject, err);
+    if (is_wholly_concealed(row)) return dc_json_set_text(reject, "row", DC_LOG_MASK, err);
+    if (!shows_record(row)) return set_values(row, s, reject, err);
     return dc_json_set_take(reject, "row", readable_string(row->batch->records[row->row], &s->text),
                             err);
 }

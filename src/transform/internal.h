@@ -16,12 +16,14 @@ typedef struct dc_transformer_kind {
     const char *usage; /* its paras */
     size_t min_paras;
     size_t max_paras;
+    bool takes_key;
     /* Checks the paras, and keeps what it needs of them in `settings`. */
     dc_status (*read)(dc_transformer *transformer, const dc_strings *paras, dc_arena *arena,
                       dc_error *err);
     /* One that edits text has these two ... */
     dc_edit *edit;
     bool edits_null;
+    bool conceals; /* it may be there to keep the value from being seen */
     /* ... and any other these. */
     dc_status (*bind)(dc_transform *transform, const dc_type *in, dc_error *err);
     dc_status (*run)(dc_transform *transform, const dc_column *in, const dc_column **out,
@@ -32,6 +34,8 @@ typedef struct dc_transformer_kind {
 struct dc_transformer {
     const dc_transformer_kind *kind;
     size_t column;
+    const char *column_name; /* or NULL */
+    const char *secret_key;  /* or NULL */
     dc_cast_rules rules;
     const void *settings;
 };
@@ -47,7 +51,7 @@ struct dc_transform {
 };
 
 extern const dc_transformer_kind dc_substr_transformer, dc_pad_transformer, dc_replace_transformer,
-    dc_digest_transformer, dc_filter_transformer, dc_decimal_transformer;
+    dc_mask_transformer, dc_digest_transformer, dc_filter_transformer, dc_decimal_transformer;
 
 /* `name` says which of the paras it is. */
 dc_status dc_para_int(const char *name, const char *text, int64_t most, int64_t *out,

@@ -133,6 +133,7 @@ const dc_transformer_kind dc_substr_transformer = {
     .max_paras = 2,
     .read = read_span,
     .edit = substr,
+    .conceals = true,
 };
 
 const dc_transformer_kind dc_replace_transformer = {
@@ -142,6 +143,7 @@ const dc_transformer_kind dc_replace_transformer = {
     .max_paras = 3,
     .read = read_span,
     .edit = replace,
+    .conceals = true,
 };
 
 const dc_transformer_kind dc_pad_transformer = {

@@ -7,7 +7,7 @@
 #include "types/decimal.h"
 
 static const dc_transformer_kind *const kinds[] = {
-    &dc_substr_transformer, &dc_pad_transformer,    &dc_replace_transformer,
+    &dc_substr_transformer, &dc_pad_transformer,    &dc_replace_transformer, &dc_mask_transformer,
     &dc_digest_transformer, &dc_filter_transformer, &dc_decimal_transformer,
 };
 
@@ -15,17 +15,27 @@ typedef struct entry_conf {
     const char *name;
     json_object *parameter;
     int64_t column;
+    const char *column_name;
+    const char *secret_key;
     dc_strings paras;
 } entry_conf;
 
 static const dc_option parameter_options[] = {
     {.name = "columnIndex",
      .type = DC_OPT_INT,
-     .flags = DC_OPT_REQUIRED,
      .min = 0,
      .max = INT32_MAX,
      .offset = offsetof(entry_conf, column),
      .help = "The reader's column to work on, counted from 0."},
+    {.name = "columnName",
+     .type = DC_OPT_STRING,
+     .offset = offsetof(entry_conf, column_name),
+     .help = "That column by its name, in place of columnIndex."},
+    {.name = "secretKey",
+     .type = DC_OPT_STRING,
+     .flags = DC_OPT_SECRET,
+     .offset = offsetof(entry_conf, secret_key),
+     .help = "The key for dx_digest's hmac-sha256."},
     {.name = "paras",
      .type = DC_OPT_STRINGS,
      .offset = offsetof(entry_conf, paras),
@@ -38,7 +48,7 @@ const dc_option dc_transformer_options[] = {
      .type = DC_OPT_STRING,
      .flags = DC_OPT_REQUIRED,
      .offset = offsetof(entry_conf, name),
-     .help = "One of dx_substr, dx_pad, dx_replace, dx_digest, dx_filter and dx_decimal."},
+     .help = "One of dx_substr, dx_pad, dx_replace, dx_mask, dx_digest, dx_filter and dx_decimal."},
     {.name = "parameter",
      .type = DC_OPT_OBJECT,
      .flags = DC_OPT_REQUIRED,
@@ -92,7 +102,15 @@ static dc_status read_parameter(dc_transformer *transformer, entry_conf *conf, d
 {
     const dc_transformer_kind *kind = transformer->kind;
     DC_TRY(dc_options_read(parameter_options, conf->parameter, arena, conf, err));
-    transformer->column = (size_t)conf->column;
+    if ((conf->column >= 0) == (conf->column_name != NULL))
+        return dc_fail(err, DC_ERR_CONFIG,
+                       "one of \"columnIndex\" and \"columnName\" is required%s",
+                       conf->column_name ? ", and not both" : "");
+    if (conf->secret_key && !kind->takes_key)
+        return dc_fail(err, DC_ERR_CONFIG, "it takes no \"secretKey\"");
+    transformer->column = conf->column_name ? DC_COLUMN_NOT_LOCATED : (size_t)conf->column;
+    transformer->column_name = conf->column_name;
+    transformer->secret_key = conf->secret_key;
     if (conf->paras.count < kind->min_paras || conf->paras.count > kind->max_paras)
         return dc_fail(err, DC_ERR_CONFIG, "wrong number of paras: %zu", conf->paras.count);
     return kind->read(transformer, &conf->paras, arena, err);
@@ -101,7 +119,7 @@ static dc_status read_parameter(dc_transformer *transformer, entry_conf *conf, d
 dc_status dc_transformer_read(json_object *entry, const dc_cast_rules *rules, dc_arena *arena,
                               const dc_transformer **out, dc_error *err)
 {
-    entry_conf conf = {0};
+    entry_conf conf = {.column = -1};
     DC_TRY(dc_options_read(dc_transformer_options, entry, arena, &conf, err));
     dc_transformer *transformer = dc_arena_alloc(arena, 1, sizeof *transformer);
     if (!transformer) return dc_fail_memory(err);
@@ -114,6 +132,61 @@ dc_status dc_transformer_read(json_object *entry, const dc_cast_rules *rules, dc
     }
     *out = transformer;
     return DC_OK;
+}
+
+/* Counts the columns that have the name, and gives the position of the last. */
+static size_t count_named(dc_strings names, const char *name,
+                          int (*compare)(const char *, const char *), size_t *position)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < names.count; i++) {
+        if (!names.items[i] || compare(names.items[i], name) != 0) continue;
+        *position = i;
+        count++;
+    }
+    return count;
+}
+
+static dc_status find_column(const char *name, const dc_strings lists[2], size_t *out,
+                             dc_error *err)
+{
+    dc_nearest nearest = {.wanted = name};
+    for (const dc_strings *names = lists; names < lists + 2; names++) {
+        size_t count = count_named(*names, name, strcmp, out);
+        if (count == 0) count = count_named(*names, name, strcasecmp, out);
+        if (count == 1) return DC_OK;
+        if (count > 1) {
+            dc_error_set(err, DC_ERR_CONFIG, "%zu columns are named \"%.80s\"", count, name);
+            return dc_error_hint(err, "Choose one with columnIndex.");
+        }
+        for (size_t i = 0; i < names->count; i++)
+            if (names->items[i]) dc_nearest_offer(&nearest, names->items[i]);
+    }
+    dc_error_set(err, DC_ERR_CONFIG, "no column is named \"%.80s\"", name);
+    if (nearest.best) return dc_error_hint(err, "Did you mean \"%s\"?", nearest.best);
+    return dc_error_hint(err, "Name it in the reader's or the writer's list, or use columnIndex.");
+}
+
+dc_status dc_transformer_locate(const dc_transformer *transformer, dc_strings names,
+                                const dc_schema *target, dc_arena *arena,
+                                const dc_transformer **out, dc_error *err)
+{
+    *out = transformer;
+    if (!transformer->column_name) return DC_OK;
+    dc_transformer *located = dc_arena_alloc(arena, 1, sizeof *located);
+    dc_strings written = {dc_arena_alloc(arena, target->count, sizeof(char *)), target->count};
+    if (!located || !written.items) return dc_fail_memory(err);
+    for (size_t i = 0; i < target->count; i++) written.items[i] = target->fields[i].name;
+    *located = *transformer;
+    DC_TRY(find_column(transformer->column_name, (dc_strings[]){names, written}, &located->column,
+                       err));
+    *out = located;
+    return DC_OK;
+}
+
+bool dc_transformer_conceals(const dc_transformer *transformer)
+{
+    return transformer->kind->conceals;
 }
 
 size_t dc_transformer_column(const dc_transformer *transformer)

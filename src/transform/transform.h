@@ -17,7 +17,18 @@ extern const dc_option dc_transformer_options[];
 /* Checks the entry and all its parameters. The result lives in `arena`. */
 dc_status dc_transformer_read(json_object *entry, const dc_cast_rules *rules, dc_arena *arena,
                               const dc_transformer **out, dc_error *err);
+
+/* What dc_transformer_column gives until a columnName has been looked up. */
+#define DC_COLUMN_NOT_LOCATED SIZE_MAX
+
+/* Gives a transformer that knows its column's position. A columnName is looked for among the
+ * reader's `names`, and then in the writer's schema. The result lives in `arena`. */
+dc_status dc_transformer_locate(const dc_transformer *transformer, dc_strings names,
+                                const dc_schema *target, dc_arena *arena,
+                                const dc_transformer **out, dc_error *err);
 size_t dc_transformer_column(const dc_transformer *transformer);
+/* Whether the column's values, as they were read, must stay out of logs and rejects. */
+bool dc_transformer_conceals(const dc_transformer *transformer);
 
 dc_status dc_transform_new(const dc_transformer *transformer, const dc_type *in, dc_transform **out,
                            dc_error *err);
