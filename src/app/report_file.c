@@ -69,9 +69,8 @@ dc_status dc_receipt_file_write(FILE *file, const char *path, json_object *recei
 
 dc_status dc_receipt_file_open(const char *path, json_object *receipt, FILE **out, dc_error *err)
 {
-    DC_TRY(check_replaceable(path, "receipt", "status", err));
-    FILE *file = fopen(path, "we");
-    if (!file) return dc_fail_errno(err, errno, "could not create the receipt \"%s\"", path);
+    FILE *file;
+    DC_TRY(dc_private_file_open(path, "receipt", "status", &file, err));
     dc_code st = is_regular(fileno(file)) ? dc_receipt_file_write(file, path, receipt, err) : DC_OK;
     if (st == DC_OK)
         *out = file;
@@ -89,17 +88,40 @@ dc_status dc_receipt_file_read(const char *path, json_object **out, dc_error *er
     return st;
 }
 
+/* A file that is there already loses its wider permissions. One that belongs to another user
+ * cannot, and is refused. NULL with errno set on failure. */
+static FILE *open_private(const char *path, bool appends)
+{
+    const mode_t owner_only = S_IRUSR | S_IWUSR;
+    int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | (appends ? O_APPEND : 0), owner_only);
+    if (fd < 0) return NULL;
+    bool ready =
+        !is_regular(fd) || (fchmod(fd, owner_only) == 0 && (appends || ftruncate(fd, 0) == 0));
+    FILE *file = ready ? fdopen(fd, appends ? "a" : "w") : NULL;
+    int cause = errno;
+    if (!file) close(fd);
+    errno = cause;
+    return file;
+}
+
 dc_status dc_private_file_open(const char *path, const char *kind, const char *first_key,
                                FILE **out, dc_error *err)
 {
     DC_TRY(check_replaceable(path, kind, first_key, err));
-    const mode_t owner_only = S_IRUSR | S_IWUSR;
-    int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, owner_only);
-    bool private = fd >= 0 && (!is_regular(fd) || fchmod(fd, owner_only) == 0);
-    *out = private ? fdopen(fd, "w") : NULL;
-    if (*out) return DC_OK;
+    *out = open_private(path, false);
+    return *out ? DC_OK : dc_fail_errno(err, errno, "could not create the %s \"%s\"", kind, path);
+}
 
-    int cause = errno;
-    if (fd >= 0) close(fd);
-    return dc_fail_errno(err, cause, "could not create the %s \"%s\"", kind, path);
+dc_status dc_log_file_open(const char *path, FILE **out, dc_error *err)
+{
+    dc_make_folders_for(path, S_IRWXU | S_IRWXG | S_IRWXO);
+    *out = open_private(path, true);
+    return *out ? DC_OK : dc_fail_errno(err, errno, "could not open the log \"%s\"", path);
+}
+
+void dc_report_stream_protect(FILE *stream)
+{
+    struct stat info;
+    if (fstat(fileno(stream), &info) == 0 && S_ISREG(info.st_mode))
+        (void)fchmod(fileno(stream), info.st_mode & S_IRWXU);
 }

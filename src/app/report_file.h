@@ -1,5 +1,6 @@
 /* The files that a run reports to. They are opened first, so that a bad path moves no data.
- * They replace only an empty file or an older report of their own kind. */
+ * They replace only an empty file or an older report of their own kind. Each may hold the values of
+ * rows, so only its owner can read it. */
 #ifndef DC_APP_REPORT_FILE_H
 #define DC_APP_REPORT_FILE_H
 
@@ -20,9 +21,12 @@ dc_status dc_receipt_file_write(FILE *file, const char *path, json_object *recei
 
 dc_status dc_receipt_file_read(const char *path, json_object **out, dc_error *err);
 
-/* Empty, and for its owner's eyes only, as for whole rows. It replaces only a file of its kind,
- * which is known by its first JSON key. */
+/* Empty. It replaces only a file of its kind, which is known by its first JSON key. */
 dc_status dc_private_file_open(const char *path, const char *kind, const char *first_key,
                                FILE **out, dc_error *err);
+/* To append to. It makes the folder. */
+dc_status dc_log_file_open(const char *path, FILE **out, dc_error *err);
+/* Does what it can for a file that a shell has opened for us, as with "> result.0". */
+void dc_report_stream_protect(FILE *stream);
 
 #endif
