@@ -14,7 +14,7 @@ static dc_status check(const dc_context *ctx, const dc_call *call, dc_error *err
 
 static const dc_flag flags[] = {
     DC_JOB_FLAGS,
-    {"offline", 0, NULL, "Reach no server, and say where values may differ from DataX's"},
+    {"offline", 0, NULL, "Reach no server, and say where values and defaults differ from DataX's"},
     {0},
 };
 

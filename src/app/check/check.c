@@ -3,7 +3,8 @@
 #include <errno.h>
 
 #include "app/check/columns.h"
-#include "app/check/offline.h"
+#include "app/check/defaults.h"
+#include "app/check/placeholders.h"
 #include "app/define_file.h"
 #include "app/text_file.h"
 #include "base/readable.h"
@@ -19,7 +20,9 @@ typedef struct report {
     const dc_check_request *request;
     FILE *out;
     size_t verdicts[VERDICT_COUNT];
-    size_t differing[DC_MAX_DIFFERENCES]; /* jobs */
+    size_t differing[DC_MAX_DIFFERENCES];  /* jobs */
+    size_t touched[DC_MAX_SAFER_DEFAULTS]; /* likewise */
+    json_object *site_lines;
 } report;
 
 /* One job. It has a log of its own, so that its warnings and its secrets stay with it. */
@@ -27,8 +30,8 @@ typedef struct examination {
     report *report;
     dc_context ctx;
     dc_loaded_job loaded;
-    dc_buf definitions; /* of const char *: the stand-ins, then the caller's */
-    size_t placeholder_count;
+    dc_job_source source;
+    dc_placeholders placeholders;
     dc_buf text;     /* what goes under the verdict */
     dc_buf messages; /* from the log, and after that */
     bool lost;       /* memory ran out in the log */
@@ -43,70 +46,88 @@ static void keep_message(void *user, dc_log_level level, const char *message)
                                level == DC_LOG_WARN ? "warning" : "error", message) != DC_OK;
 }
 
-static dc_status add_placeholders(examination *job, dc_job_source *source, dc_error *err)
+static dc_status find_placeholders(examination *job, dc_error *err)
 {
-    dc_strings given = source->definitions;
-    DC_TRY(dc_define_files_read(source->define_files, &job->arena, &given, err));
+    dc_job_source *source = &job->source;
+    DC_TRY(dc_define_files_read(source->define_files, &job->arena, &source->definitions, err));
     source->define_files = (dc_strings){0};
     dc_buf text = {0};
     dc_code st = dc_load_text(source->path, "the job", DC_JOB_MAX_BYTES, &text, err);
     if (st == DC_OK)
-        st = dc_placeholders_make(dc_buf_slice(&text), given, &job->arena, &job->definitions, err);
+        st = dc_placeholders_find(dc_buf_slice(&text), dc_job_source_is_yaml(source),
+                                  source->definitions, &job->placeholders, err);
+    text.size = 0;
+    if (st == DC_OK) st = dc_placeholders_list(&job->placeholders, &text, err);
+    if (st == DC_OK && text.size > 0)
+        st = dc_buf_printf(&job->text, err, "made-up values for: %s\n", dc_buf_text(&text));
     dc_buf_release(&text);
-    DC_TRY(st);
-    job->placeholder_count = DC_BUF_COUNT(&job->definitions, const char *);
-    DC_TRY(dc_buf_append(&job->definitions, (const void *)given.items,
-                         given.count * sizeof(const char *), err));
-    source->definitions = (dc_strings){DC_BUF_ITEMS(&job->definitions, const char *),
-                                       job->placeholder_count + given.count};
-    return DC_OK;
+    return st;
 }
 
-static dc_status list_placeholders(examination *job, dc_error *err)
+static dc_status add_name(dc_buf *text, size_t line_start, const char *heading, const char *name,
+                          dc_error *err)
 {
-    for (size_t i = 0; i < job->placeholder_count; i++) {
-        const char *definition = DC_BUF_ITEMS(&job->definitions, const char *)[i];
-        DC_TRY(dc_buf_printf(&job->text, err, "%s%.*s%s", i == 0 ? "made-up values for: " : ", ",
-                             (int)strcspn(definition, "="), definition,
-                             i + 1 == job->placeholder_count ? "\n" : ""));
+    if (text->size == line_start) return dc_buf_printf(text, err, "%s: %s\n", heading, name);
+    text->size--;
+    return dc_buf_printf(text, err, ", %s\n", name);
+}
+
+static dc_status list_differences(examination *job, const dc_outline *outline, dc_error *err)
+{
+    report *all = job->report;
+    for (size_t i = 0, start = job->text.size; dc_differences[i].name; i++) {
+        if (!dc_differences[i].applies(outline)) continue;
+        all->differing[i]++;
+        DC_TRY(add_name(&job->text, start, "may differ from DataX", dc_differences[i].name, err));
+    }
+    for (size_t i = 0, start = job->text.size; dc_safer_defaults[i].difference.name; i++) {
+        const dc_safer_default *safer = &dc_safer_defaults[i];
+        if (!safer->difference.applies(outline)) continue;
+        all->touched[i]++;
+        DC_TRY(add_name(&job->text, start, "safer defaults", safer->difference.name, err));
+        DC_TRY(dc_site_lines_add(all->site_lines, safer, outline, err));
     }
     return DC_OK;
 }
 
-static dc_status list_differences(examination *job, dc_error *err)
+/* Release `loaded` whether or not this fails. */
+static dc_status outline_variant(examination *job, const dc_context *ctx, int variant,
+                                 dc_loaded_job *loaded, dc_outline *out, dc_error *err)
 {
+    dc_job_source source = job->source;
+    DC_TRY(dc_placeholders_define(&job->placeholders, variant, job->source.definitions,
+                                  &source.definitions, err));
+    DC_TRY(dc_load_job(ctx, &source, loaded, err));
+    return dc_outline_read(&loaded->copy, out, err);
+}
+
+static dc_status examine(examination *job, dc_error *err)
+{
+    if (!job->report->request->offline) {
+        DC_TRY(dc_load_job(&job->ctx, &job->source, &job->loaded, err));
+        DC_TRY(dc_copy_connect(&job->loaded.copy, err));
+        DC_TRY(dc_copy_check_places(&job->loaded.copy, err));
+        return dc_check_columns(&job->loaded.copy, &job->text, err);
+    }
     dc_outline outline;
-    DC_TRY(dc_outline_read(&job->loaded.copy, &outline, err));
-    size_t found = 0;
-    for (size_t i = 0; dc_differences[i].name; i++) {
-        if (!dc_differences[i].applies(&outline)) continue;
-        job->report->differing[i]++;
-        DC_TRY(dc_buf_printf(&job->text, err, "%s%s",
-                             found++ ? ", " : "may differ from DataX: ", dc_differences[i].name));
-    }
-    return found > 0 ? dc_buf_append_text(&job->text, "\n", err) : DC_OK;
+    if (strcmp(job->source.path, "-") != 0) DC_TRY(find_placeholders(job, err));
+    DC_TRY(outline_variant(job, &job->ctx, 1, &job->loaded, &outline, err));
+    return list_differences(job, &outline, err);
 }
 
-static dc_status examine(examination *job, const char *path, dc_error *err)
+/* A failure is the job's own if other made-up values give the very same one. */
+static verdict judge_failure(examination *job, const dc_error *failure)
 {
-    const dc_check_request *request = job->report->request;
-    dc_job_source source = request->source;
-    source.path = path;
-    if (request->offline && strcmp(path, "-") != 0) DC_TRY(add_placeholders(job, &source, err));
-    DC_TRY(list_placeholders(job, err));
-    DC_TRY(dc_load_job(&job->ctx, &source, &job->loaded, err));
-    if (request->offline) return list_differences(job, err);
-    DC_TRY(dc_copy_connect(&job->loaded.copy, err));
-    return dc_check_columns(&job->loaded.copy, &job->text, err);
-}
-
-/* A failure is no verdict if a made-up value may have caused it, as the 1 in: not "1". */
-static verdict judge(const examination *job, dc_code st, const dc_error *failure)
-{
-    if (st == DC_OK) return RUNS;
-    bool shows = strstr(failure->message, "\"1\"") || strstr(failure->message, "stand-in") ||
-                 strstr(failure->context, "connection[") || strstr(failure->message, "absolute");
-    return job->placeholder_count > 0 && shows ? UNSURE : FAILS;
+    if (job->placeholders.variables.size == 0) return FAILS;
+    if (dc_placeholders_blamed(&job->placeholders, failure)) return UNSURE;
+    dc_context silent = job->ctx;
+    silent.log = NULL;
+    dc_loaded_job loaded = {0};
+    dc_outline outline;
+    dc_error second;
+    dc_code st = outline_variant(job, &silent, 2, &loaded, &outline, &second);
+    dc_loaded_job_release(&loaded);
+    return st != DC_OK && strcmp(second.message, failure->message) == 0 ? FAILS : UNSURE;
 }
 
 static void print_indented(const char *text, FILE *out)
@@ -139,11 +160,12 @@ static dc_status print_verdict(examination *job, const char *path, verdict outco
 
 static dc_status check_job(const dc_context *ctx, report *all, const char *path, dc_error *err)
 {
-    examination job = {.report = all, .ctx = *ctx};
+    examination job = {.report = all, .ctx = *ctx, .source = all->request->source};
+    job.source.path = path;
     DC_TRY(dc_log_new(DC_LOG_WARN, keep_message, &job, &job.ctx.log, err));
     dc_error failure;
-    dc_code st = examine(&job, path, &failure);
-    verdict outcome = judge(&job, st, &failure);
+    dc_code st = examine(&job, &failure);
+    verdict outcome = st == DC_OK ? RUNS : judge_failure(&job, &failure);
     if (st != DC_OK) dc_log_failure(job.ctx.log, DC_LOG_ERROR, &failure);
     all->verdicts[outcome]++;
 
@@ -151,33 +173,56 @@ static dc_status check_job(const dc_context *ctx, report *all, const char *path,
     if (st == DC_OK) st = print_verdict(&job, path, outcome, err);
     dc_loaded_job_release(&job.loaded);
     dc_log_free(job.ctx.log);
-    dc_buf_release(&job.definitions);
+    dc_placeholders_release(&job.placeholders);
     dc_buf_release(&job.text);
     dc_buf_release(&job.messages);
     dc_arena_release(&job.arena);
     return st;
 }
 
-static void print_totals(const report *all)
+static void print_meaning(const dc_difference *difference, size_t jobs, const char *result,
+                          FILE *out)
 {
-    for (size_t i = 0; dc_differences[i].name; i++) {
-        const dc_difference *difference = &dc_differences[i];
-        size_t jobs = all->differing[i];
-        if (jobs == 0) continue;
-        fprintf(all->out, "\n%s (%zu job%s)\n  %s\n", difference->name, jobs, jobs == 1 ? "" : "s",
-                difference->meaning);
-        if (difference->remedy) fprintf(all->out, "  For DataX's values: %s\n", difference->remedy);
-    }
-    size_t count = all->request->paths.count;
-    if (count > 1) fprintf(all->out, "\n%zu of %zu jobs will run\n", all->verdicts[RUNS], count);
+    if (jobs == 0) return;
+    fprintf(out, "\n%s (%zu job%s)\n  %s\n", difference->name, jobs, jobs == 1 ? "" : "s",
+            difference->meaning);
+    if (difference->remedy) fprintf(out, "  For DataX's %s: %s\n", result, difference->remedy);
+}
+
+static dc_status print_site_lines(const report *all, dc_error *err)
+{
+    if (json_object_object_length(all->site_lines) == 0) return DC_OK;
+    dc_buf text = {0};
+    dc_code st = dc_json_print(all->site_lines, true, &text, err);
+    if (st == DC_OK)
+        fprintf(all->out,
+                "\nThese lines in the site file, conf/decant.json, turn the safer defaults off "
+                "for DataX's way:\n%s\n",
+                dc_buf_text(&text));
+    dc_buf_release(&text);
+    return st;
+}
+
+static dc_status check_jobs(const dc_context *ctx, report *all, dc_error *err)
+{
+    dc_strings paths = all->request->paths;
+    for (size_t i = 0; i < paths.count; i++) DC_TRY(check_job(ctx, all, paths.items[i], err));
+    for (size_t i = 0; dc_differences[i].name; i++)
+        print_meaning(&dc_differences[i], all->differing[i], "values", all->out);
+    for (size_t i = 0; dc_safer_defaults[i].difference.name; i++)
+        print_meaning(&dc_safer_defaults[i].difference, all->touched[i], "way", all->out);
+    DC_TRY(print_site_lines(all, err));
+    if (paths.count > 1)
+        fprintf(all->out, "\n%zu of %zu jobs will run\n", all->verdicts[RUNS], paths.count);
+    return DC_OK;
 }
 
 dc_status dc_check(const dc_context *ctx, const dc_check_request *request, FILE *out, dc_error *err)
 {
-    report all = {.request = request, .out = out};
-    for (size_t i = 0; i < request->paths.count; i++)
-        DC_TRY(check_job(ctx, &all, request->paths.items[i], err));
-    print_totals(&all);
+    report all = {.request = request, .out = out, .site_lines = json_object_new_object()};
+    dc_code st = all.site_lines ? check_jobs(ctx, &all, err) : dc_fail_memory(err);
+    json_object_put(all.site_lines);
+    DC_TRY(st);
     if (fflush(out) != 0) return dc_fail_errno(err, errno, "could not write the output");
 
     size_t failing = all.verdicts[FAILS], unsure = all.verdicts[UNSURE];

@@ -4,11 +4,6 @@
 
 #include "engine/copy.h"
 
-/* Appends to `out`, an array of const char *, a "name=value" for each variable of `text` that
- * `given` lacks: a value that suits the key where it stands. */
-dc_status dc_placeholders_make(dc_slice text, dc_strings given, dc_arena *arena, dc_buf *out,
-                               dc_error *err);
-
 /* A configured job, and the columns that it spells out. */
 typedef struct dc_outline {
     const dc_copy *copy;
