@@ -33,6 +33,9 @@ typedef struct dc_db_totals {
     const char *count; /* optional, where COUNT(*) has only 32 bits */
 } dc_db_totals;
 
+extern const dc_db_totals dc_postgres_totals, dc_mysql_totals, dc_sqlite_totals;
+extern const dc_db_totals dc_oracle_totals, dc_sqlserver_totals;
+
 /* By the dialect's totals, or by standard SQL if it has none. */
 dc_status dc_db_formula_of(const dc_db *db, const dc_db_column *column, dc_arena *arena,
                            dc_db_formula *out, dc_error *err);
