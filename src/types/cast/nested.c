@@ -1,11 +1,15 @@
 /* Casts to arrays, maps and structs. The input is first staged in the target's shape, with no child
- * row that a value does not use: nested input is copied, and JSON is split into children of text.
- * Then each child has a cast of its own. */
+ * row that a value does not use: nested input is copied, and JSON or a server's list is split
+ * into children of text. Then each child has a cast of its own. */
 #include <strings.h>
 
 #include "types/base64.h"
-#include "types/cast/internal.h"
 #include "types/cast/json.h"
+#include "types/cast/list.h"
+#include "types/cast/meaning.h"
+
+/* Stages one row from its text. */
+typedef dc_status row_stager(dc_cast *cast, size_t row, dc_slice text, dc_error *err);
 
 static bool is_struct(const dc_cast *cast)
 {
@@ -171,7 +175,7 @@ static dc_status clear_row(dc_cast *cast, size_t row, dc_error *err)
     return DC_OK;
 }
 
-static dc_status stage_row(dc_cast *cast, size_t row, dc_slice text, dc_error *err)
+static dc_status stage_json(dc_cast *cast, size_t row, dc_slice text, dc_error *err)
 {
     if (dc_slice_equal(text, dc_slice_of("null")) ||
         (text.size == 0 && cast->rules.empty_as_null)) {
@@ -185,7 +189,44 @@ static dc_status stage_row(dc_cast *cast, size_t row, dc_slice text, dc_error *e
                            : stage_elements(cast, row, members, count, err);
 }
 
-static dc_status run_from_json(dc_cast *cast, const dc_column **out, dc_error *err)
+static dc_status stage_parts(dc_cast *cast, size_t row, dc_slice text, dc_list_parts which,
+                             dc_error *err)
+{
+    dc_column *child = &cast->stage.children[0];
+    dc_span *span = &DC_VALUES(&cast->stage, dc_span)[row];
+    DC_TRY(dc_list_split(text, which, &child->heap, &cast->text, err));
+    size_t count = DC_BUF_COUNT(&cast->text, dc_slice);
+    if (count > UINT32_MAX - span->start)
+        return dc_fail(err, DC_ERR_LIMIT, "a batch holds too many nested values");
+    DC_TRY(dc_column_resize(child, span->start + count, err));
+    for (size_t i = 0; i < count; i++) {
+        dc_slice *part = &DC_VALUES(child, dc_slice)[span->start + i];
+        *part = DC_BUF_ITEMS(&cast->text, dc_slice)[i];
+        if (!part->data)
+            dc_column_set_null(child, span->start + i);
+        else if (child->type->kind == DC_BINARY)
+            DC_TRY(dc_list_decode_bytes(part, &child->heap, err));
+    }
+    span->count = (uint32_t)count;
+    return DC_OK;
+}
+
+static dc_status stage_list(dc_cast *cast, size_t row, dc_slice text, dc_error *err)
+{
+    if (cast->from->meaning == DC_MEANS_SET)
+        return stage_parts(cast, row, text, DC_LIST_MEMBERS, err);
+    if (dc_list_has_bounds(text)) dc_cast_note(cast, row, DC_NOTE_CHANGED);
+    bool is_deep = cast->stage.children[0].type == cast->from;
+    return stage_parts(cast, row, text, is_deep ? DC_LIST_SUBARRAYS : DC_LIST_ELEMENTS, err);
+}
+
+static dc_status stage_all_elements(dc_cast *cast, size_t row, dc_slice text, dc_error *err)
+{
+    return stage_parts(cast, row, text, DC_LIST_ALL_ELEMENTS, err);
+}
+
+static dc_status run_from_text(dc_cast *cast, row_stager *stage_row, const dc_column **out,
+                               dc_error *err)
 {
     const dc_column *in = cast->in;
     DC_TRY(dc_column_start_like(&cast->stage, in, err));
@@ -196,8 +237,10 @@ static dc_status run_from_json(dc_cast *cast, const dc_column **out, dc_error *e
         if (dc_column_is_null(in, row)) continue;
         dc_code st = stage_row(cast, row, DC_VALUES(in, dc_slice)[row], err);
         if (st == DC_ERR_DATA) {
-            dc_notes_dirty(cast->notes, row, cast->column, "not a JSON %s for %s",
-                           cast->to->kind == DC_ARRAY ? "array" : "object", cast->to_name);
+            const char *wanted = cast->from->element          ? "an array of as many dimensions as"
+                                 : cast->to->kind == DC_ARRAY ? "a JSON array for"
+                                                              : "a JSON object for";
+            dc_notes_dirty(cast->notes, row, cast->column, "not %s %s", wanted, cast->to_name);
             dc_column_set_null(&cast->stage, row);
             st = clear_row(cast, row, err);
         }
@@ -206,15 +249,41 @@ static dc_status run_from_json(dc_cast *cast, const dc_column **out, dc_error *e
     return cast_children(cast, out, err);
 }
 
-static const dc_type *json_stage_type(dc_cast *cast)
+static dc_status run_from_json(dc_cast *cast, const dc_column **out, dc_error *err)
+{
+    return run_from_text(cast, stage_json, out, err);
+}
+
+static dc_status run_from_list(dc_cast *cast, const dc_column **out, dc_error *err)
+{
+    return run_from_text(cast, stage_list, out, err);
+}
+
+static dc_status run_on_all_elements(dc_cast *cast, const dc_column **out, dc_error *err)
+{
+    return run_from_text(cast, stage_all_elements, out, err);
+}
+
+/* What the text of a child is staged as, on its way to the type `to`. */
+static const dc_type *staged_part(const dc_type *from, const dc_type *to)
+{
+    const dc_type *element = from->element;
+    if (!element) return dc_type_simple(to->kind == DC_BINARY ? DC_BINARY : DC_STRING);
+    if (to->kind == DC_ARRAY && from->meaning == DC_MEANS_ARRAY &&
+        element->meaning != DC_MEANS_JSON)
+        return from;
+    bool is_as_staged = dc_kind_is_text(element->kind) || element->kind == DC_BINARY;
+    return is_as_staged ? element : dc_type_simple(DC_STRING);
+}
+
+static const dc_type *text_stage_type(dc_cast *cast)
 {
     size_t count = cast->to->children.count;
     dc_type *type = dc_arena_alloc(&cast->arena, 1, sizeof *type);
     dc_field *fields = dc_arena_alloc(&cast->arena, count, sizeof *fields);
     if (!type || !fields) return NULL;
     for (size_t i = 0; i < count; i++)
-        fields[i].type = dc_type_simple(
-            cast->to->children.fields[i].type->kind == DC_BINARY ? DC_BINARY : DC_STRING);
+        fields[i].type = staged_part(cast->from, cast->to->children.fields[i].type);
     *type = (dc_type){cast->to->kind, .children = {fields, count}};
     return type;
 }
@@ -235,12 +304,12 @@ static void match_children(dc_cast *cast)
 
 dc_status dc_cast_plan_nested(dc_cast *cast, dc_error *err)
 {
-    bool from_json = dc_kind_is_text(cast->from->kind);
+    bool from_text = dc_kind_is_text(cast->from->kind);
     size_t count = cast->to->children.count;
-    if (!from_json && (cast->from->kind != cast->to->kind || cast->from->children.count != count))
+    if (!from_text && (cast->from->kind != cast->to->kind || cast->from->children.count != count))
         return DC_OK;
 
-    const dc_type *staged = from_json ? json_stage_type(cast) : cast->from;
+    const dc_type *staged = from_text ? text_stage_type(cast) : cast->from;
     cast->sources = dc_arena_alloc(&cast->arena, count, sizeof *cast->sources);
     cast->view.children = dc_arena_alloc(&cast->arena, count, sizeof(dc_column));
     if (!staged || !cast->sources || !cast->view.children) return dc_fail_memory(err);
@@ -249,9 +318,21 @@ dc_status dc_cast_plan_nested(dc_cast *cast, dc_error *err)
     match_children(cast);
 
     const dc_cast_rules rules = dc_cast_rules_inner(&cast->rules);
-    for (size_t i = 0; i < count; i++)
-        DC_TRY(dc_cast_new(staged->children.fields[cast->sources[i]].type,
-                           cast->to->children.fields[i].type, &rules, &cast->parts[i], err));
-    cast->run = from_json ? run_from_json : run_from_nested;
+    for (size_t i = 0; i < count; i++) {
+        const dc_type *part = staged->children.fields[cast->sources[i]].type;
+        const dc_type *to = cast->to->children.fields[i].type, *element = cast->from->element;
+        /* An element is first read as its own type, so that it converts as a column of it does. */
+        DC_TRY(element && part != cast->from
+                   ? dc_cast_new_via(part, element, &rules, to, &rules, &cast->parts[i], err)
+                   : dc_cast_new(part, to, &rules, &cast->parts[i], err));
+    }
+    cast->run = !from_text ? run_from_nested : cast->from->element ? run_from_list : run_from_json;
+    return DC_OK;
+}
+
+dc_status dc_cast_plan_all_elements(dc_cast *cast, dc_error *err)
+{
+    DC_TRY(dc_cast_plan_nested(cast, err));
+    cast->run = run_on_all_elements;
     return DC_OK;
 }

@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <strings.h>
 
-#include "types/cast/internal.h"
+#include "types/cast/meaning.h"
 #include "types/decimal.h"
 #include "types/real.h"
 #include "types/scan.h"
@@ -57,6 +57,53 @@ static bool respell(dc_slice written, const dc_cast_rules *rules, dc_buf *out)
     return text.left == 0;
 }
 
+static dc_slice print_real(char text[DC_REAL_TEXT_SIZE], double value, bool narrow)
+{
+    char *end = narrow ? dc_float_print(text, (float)value) : dc_double_print(text, value);
+    return (dc_slice){text, (size_t)(end - text)};
+}
+
+static bool parse_real(dc_slice text, bool narrow, double *out)
+{
+    float single = 0;
+    if (!narrow) return dc_double_parse(text.data, text.size, out);
+    bool parsed = dc_float_parse(text.data, text.size, &single);
+    *out = single;
+    return parsed;
+}
+
+/* Fills `out` with the number as its server shows it. That can have more digits than the shortest
+ * text of a float: 2000000.25, and not 2000000.2. A computed value, such as an average, may have
+ * more decimals than its type says, and keeps them. */
+static dc_status print_fixed_point(double value, const dc_type *type, dc_buf *out, dc_error *err)
+{
+    char shortest[DC_REAL_TEXT_SIZE];
+    bool narrow = type->kind == DC_FLOAT;
+    dc_number number;
+    double back;
+    out->size = 0;
+    if (dc_number_scan(print_real(shortest, value, false), &number) &&
+        number.form == DC_NUMBER_FINITE) {
+        DC_TRY(dc_number_print(&number, type->digits, DC_ROUND_HALF_EVEN, out, err));
+        if (parse_real(dc_buf_slice(out), narrow, &back) && back == value) return DC_OK;
+        out->size = 0;
+    }
+    dc_slice text = print_real(shortest, value, narrow);
+    return dc_buf_append(out, text.data, text.size, err);
+}
+
+static double real_at(const dc_column *column, size_t row)
+{
+    return column->type->kind == DC_FLOAT ? DC_VALUES(column, float)[row]
+                                          : DC_VALUES(column, double)[row];
+}
+
+dc_status dc_convert_from_fixed_point(dc_cast *cast, size_t row, dc_error *err)
+{
+    DC_TRY(print_fixed_point(real_at(cast->in, row), cast->from, &cast->text, err));
+    return dc_column_set_bytes(&cast->out, row, dc_buf_slice(&cast->text), err);
+}
+
 /* Empty if the value is no number. */
 static dc_status spell(dc_cast *cast, size_t row, dc_slice *out, dc_error *err)
 {
@@ -68,6 +115,8 @@ static dc_status spell(dc_cast *cast, size_t row, dc_slice *out, dc_error *err)
             return DC_OK;
         DC_TRY(dc_buf_reserve(&cast->text, out->size, err));
         if (!respell(*out, rules, &cast->text)) cast->text.size = 0;
+    } else if (cast->from->meaning == DC_MEANS_FIXED_POINT) {
+        DC_TRY(print_fixed_point(real_at(cast->in, row), cast->from, &cast->text, err));
     } else if (kind == DC_BOOLEAN) {
         DC_TRY(dc_buf_append_text(&cast->text, DC_VALUES(cast->in, uint8_t)[row] ? "1" : "0", err));
     } else if (dc_kind_is_temporal(kind)) {
@@ -181,28 +230,54 @@ static dc_status put_numeric(dc_cast *cast, size_t row, const dc_number *number,
     return dc_column_set_bytes(&cast->out, row, dc_buf_slice(&cast->more_text), err);
 }
 
-static bool reads_as(const char *text, const char *end, const dc_number *number)
+static bool reads_as(dc_slice text, const dc_number *number)
 {
     dc_number read;
-    return dc_number_scan((dc_slice){text, (size_t)(end - text)}, &read) &&
-           dc_number_compare(&read, number) == 0;
+    return dc_number_scan(text, &read) && dc_number_compare(&read, number) == 0;
+}
+
+/* False if it overflows. */
+static bool set_real(dc_cast *cast, size_t row, dc_slice text)
+{
+    bool narrow = cast->to->kind == DC_FLOAT;
+    double value;
+    if (!parse_real(text, narrow, &value)) {
+        overflow(cast, row);
+        return false;
+    }
+    if (narrow)
+        DC_VALUES(&cast->out, float)[row] = (float)value;
+    else
+        DC_VALUES(&cast->out, double)[row] = value;
+    return true;
 }
 
 /* A value is unchanged if its shortest text, as a float or as a double, is the same number. */
 static void put_real(dc_cast *cast, size_t row, dc_slice text, const dc_number *number)
 {
-    bool narrow = cast->to->kind == DC_FLOAT;
-    float *floats = DC_VALUES(&cast->out, float);
-    double *doubles = DC_VALUES(&cast->out, double);
-    if (narrow ? !dc_float_parse(text.data, text.size, &floats[row])
-               : !dc_double_parse(text.data, text.size, &doubles[row])) {
-        overflow(cast, row);
-        return;
-    }
+    if (!set_real(cast, row, text)) return;
     char back[DC_REAL_TEXT_SIZE];
-    if (narrow && reads_as(back, dc_float_print(back, floats[row]), number)) return;
-    if (!reads_as(back, dc_double_print(back, narrow ? floats[row] : doubles[row]), number))
+    double value = real_at(&cast->out, row);
+    if (cast->to->kind == DC_FLOAT && reads_as(print_real(back, value, true), number)) return;
+    if (!reads_as(print_real(back, value, false), number)) dc_cast_note(cast, row, DC_NOTE_CHANGED);
+}
+
+/* Rounds by the job's rule, before the server can by its own. */
+static dc_status put_fixed_point(dc_cast *cast, size_t row, const dc_number *number, dc_error *err)
+{
+    int64_t scale = cast->to->digits;
+    if (!dc_number_is_printable(number)) {
+        overflow(cast, row);
+        return DC_OK;
+    }
+    if (dc_number_remainder(number, scale) != DC_REMAINDER_ZERO)
+        note_rounding(cast, row, cast->to_name);
+    DC_TRY(dc_number_print(number, scale, cast->rules.rounding, &cast->more_text, err));
+    if (!set_real(cast, row, dc_buf_slice(&cast->more_text))) return DC_OK;
+    DC_TRY(print_fixed_point(real_at(&cast->out, row), cast->to, &cast->text, err));
+    if (!dc_slice_equal(dc_buf_slice(&cast->text), dc_buf_slice(&cast->more_text)))
         dc_cast_note(cast, row, DC_NOTE_CHANGED);
+    return DC_OK;
 }
 
 static void put_boolean(dc_cast *cast, size_t row, const dc_number *number)
@@ -222,6 +297,8 @@ static dc_status convert_number(dc_cast *cast, size_t row, dc_error *err)
     if (!dc_number_scan(text, &number))
         dc_cast_reject(cast, row, DC_NOTE_DIRTY, spelling_hint(DC_VALUES(cast->in, dc_slice)[row]),
                        "not a number, which %s needs", cast->to_name);
+    else if (cast->to->meaning == DC_MEANS_FIXED_POINT && number.form == DC_NUMBER_FINITE)
+        return put_fixed_point(cast, row, &number, err);
     else if (dc_kind_is_real(kind))
         put_real(cast, row, text, &number);
     else if (number.form != DC_NUMBER_FINITE && (kind != DC_NUMERIC || cast->to->whole))
@@ -245,12 +322,11 @@ static bool is_word(dc_slice text, const char *word)
 static dc_status convert_boolean_text(dc_cast *cast, size_t row, dc_error *err)
 {
     dc_slice text = DC_VALUES(cast->in, dc_slice)[row];
-    DC_VALUES(&cast->out, uint8_t)[row] = is_word(text, "true");
-    if (is_word(text, "true") || is_word(text, "false")) return DC_OK;
-    bool is_bit = is_word(text, "0") || is_word(text, "1");
-    dc_cast_reject(cast, row, DC_NOTE_DIRTY,
-                   is_bit ? "Read 0 and 1 as \"long\"; a boolean column takes those." : NULL,
-                   "neither true nor false, which boolean needs");
+    bool value = is_word(text, "true") || is_word(text, "t") || is_word(text, "1");
+    DC_VALUES(&cast->out, uint8_t)[row] = value;
+    if (!value && !is_word(text, "false") && !is_word(text, "f") && !is_word(text, "0"))
+        dc_cast_reject(cast, row, DC_NOTE_DIRTY, NULL,
+                       "neither true nor false, which boolean needs");
     return DC_OK;
 }
 
@@ -279,6 +355,7 @@ dc_status dc_cast_plan_number(dc_cast *cast, dc_error *err)
     bool is_text = dc_kind_is_text(from->kind);
     cast->run = has_same_values(from, to) ? dc_cast_relabel : dc_cast_values;
     cast->convert = is_text && to->kind == DC_BOOLEAN ? convert_boolean_text : convert_number;
+    if (from->meaning == DC_MEANS_FIXED_POINT || to->meaning == DC_MEANS_FIXED_POINT) return DC_OK;
     if (is_text || from->kind == DC_NUMERIC)
         cast->kernel = dc_parse_kernel(from, to, &cast->rules);
     else if (to->kind == DC_NUMERIC)

@@ -1,7 +1,7 @@
 /* Casts to string, char, varchar and binary. */
 #include "base/charset_name.h"
 #include "base/utf8.h"
-#include "types/cast/internal.h"
+#include "types/cast/meaning.h"
 
 enum {
     MAX_RECODED_GROWTH = 4 /* bytes out for each byte in */
@@ -95,6 +95,7 @@ static dc_status run_bounded(dc_cast *cast, const dc_column **out, dc_error *err
 
 static dc_status plan_binary(dc_cast *cast, dc_error *err)
 {
+    if (cast->from->kind == DC_BINARY) cast->run = dc_cast_relabel;
     if (!dc_kind_is_text(cast->from->kind)) return DC_OK;
     cast->run = cast->rules.encoding ? dc_cast_values : dc_cast_relabel;
     return cast->rules.encoding ? plan_recoding(cast, "UTF-8", encoding(cast), err) : DC_OK;
@@ -115,6 +116,10 @@ dc_status dc_cast_plan_text(dc_cast *cast, dc_error *err)
     if (dc_kind_is_temporal(from)) return dc_cast_plan_time_text(cast, err);
     if (cast->rules.decimal_format && from >= DC_FLOAT && from <= DC_NUMERIC && !cast->from->whole)
         return dc_cast_plan_number_text(cast, err);
+    if (cast->from->meaning == DC_MEANS_FIXED_POINT) {
+        cast->kernel = (dc_kernel){0};
+        cast->convert = dc_convert_from_fixed_point;
+    }
     if (dc_kind_is_text(from) || from == DC_NUMERIC) {
         cast->convert = copy_text;
         if (!bounded) cast->run = dc_cast_relabel;
