@@ -2,7 +2,9 @@
 
 #include <inttypes.h>
 
+#include "db/forecast.h"
 #include "types/decimal.h"
+#include "types/hours.h"
 
 enum {
     NANOSECOND_DIGITS = 9
@@ -11,7 +13,7 @@ enum {
 const dc_type *dc_db_target_type(const dc_db_column *column)
 {
     const dc_type *type = dc_db_column_type(column);
-    return dc_kind_is_text(type->kind) ? dc_type_simple(DC_STRING) : type;
+    return type->kind == DC_VARCHAR ? dc_type_simple(DC_STRING) : type;
 }
 
 static void check_lengths(uint32_t length, const dc_column *in, size_t index, dc_notes *notes)
@@ -26,13 +28,6 @@ static void check_lengths(uint32_t length, const dc_column *in, size_t index, dc
             dc_notes_dirty(notes, row, index, "longer than the column's %" PRIu32 " characters",
                            length);
     }
-}
-
-dc_status dc_db_copy_column(const dc_column *in, dc_column *copy, dc_error *err)
-{
-    DC_TRY(dc_column_start_like(copy, in, err));
-    memcpy(copy->values.data, in->values.data, in->rows * dc_type_width(in->type));
-    return DC_OK;
 }
 
 /* Digits are cut, since rounding up could move a value into the next day. */
@@ -53,6 +48,23 @@ static dc_status fit_seconds(int digits, const dc_column *in, size_t index, dc_c
         else
             DC_VALUES(spare, dc_timestamp)[row].nanos -= (int32_t)excess;
         dc_notes_mark(notes, DC_NOTE_CHANGED, row, index);
+    }
+    return DC_OK;
+}
+
+/* Also spells each as a reader does. */
+static dc_status fit_hours(int digits, dc_column *column, size_t index, dc_notes *notes,
+                           dc_error *err)
+{
+    int64_t unit = (int64_t)dc_pow10_64[NANOSECOND_DIGITS - digits], nanos;
+    for (size_t row = 0; row < column->rows; row++) {
+        if (dc_column_is_null(column, row) ||
+            !dc_hours_parse(DC_VALUES(column, dc_slice)[row], &nanos))
+            continue;
+        if (nanos % unit) dc_notes_mark(notes, DC_NOTE_CHANGED, row, index);
+        char text[DC_HOURS_TEXT_SIZE];
+        char *end = dc_hours_print(text, nanos - nanos % unit);
+        DC_TRY(dc_column_set_bytes(column, row, (dc_slice){text, (size_t)(end - text)}, err));
     }
     return DC_OK;
 }
@@ -128,8 +140,10 @@ dc_status dc_db_fit(const dc_db_column *target, const dc_cast_rules *rules, cons
     if (dc_kind_is_temporal(type->kind) && type->kind != DC_DATE &&
         target->fraction_digits < NANOSECOND_DIGITS)
         return fit_seconds(DC_MAX(target->fraction_digits, 0), in, index, spare, notes, out, err);
-    if (type->kind != DC_NUMERIC || target->precision == 0) return DC_OK;
+    bool is_hours = type->meaning == DC_MEANS_HOURS;
+    if (!is_hours && (type->kind != DC_NUMERIC || target->precision == 0)) return DC_OK;
     DC_TRY(dc_db_copy_column(in, spare, err));
     *out = spare;
+    if (is_hours) return fit_hours(target->fraction_digits, spare, index, notes, err);
     return fit_numbers(target, rules, spare, index, notes, err);
 }

@@ -4,7 +4,7 @@
 #ifndef DC_PLUGINS_DB_FIT_H
 #define DC_PLUGINS_DB_FIT_H
 
-#include "db/db.h"
+#include "db/forecast.h"
 #include "types/rules.h"
 
 /* The type that a writer asks the engine for. Text has no length in it: a cast would cut what is
@@ -15,8 +15,5 @@ const dc_type *dc_db_target_type(const dc_db_column *column);
 dc_status dc_db_fit(const dc_db_column *target, const dc_cast_rules *rules, const dc_column *in,
                     size_t index, dc_column *spare, dc_notes *notes, const dc_column **out,
                     dc_error *err);
-
-/* Slices still point where they did. */
-dc_status dc_db_copy_column(const dc_column *in, dc_column *copy, dc_error *err);
 
 #endif
