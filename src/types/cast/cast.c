@@ -1,7 +1,12 @@
 /* Choosing and running a cast. */
 #include <stdlib.h>
 
-#include "types/cast/internal.h"
+#include "types/cast/meaning.h"
+
+static const char *name_of(const dc_type *type, dc_arena *arena)
+{
+    return type->label ? type->label : dc_type_name(type, arena);
+}
 
 dc_status dc_cast_alloc(const dc_type *from, const dc_type *to, const dc_cast_rules *rules,
                         dc_cast **out, dc_error *err)
@@ -13,7 +18,7 @@ dc_status dc_cast_alloc(const dc_type *from, const dc_type *to, const dc_cast_ru
     if (rules) cast->rules = *rules;
     const dc_zone *zones[] = {cast->rules.zone, from->zone, to->zone, cast->rules.fallback_zone};
     for (size_t i = 0; !cast->zone && i < DC_COUNT(zones); i++) cast->zone = zones[i];
-    cast->to_name = to->any_date ? "date" : dc_type_name(to, &cast->arena);
+    cast->to_name = to->any_date ? "date" : name_of(to, &cast->arena);
     return cast->to_name ? dc_column_init(&cast->out, to, err) : dc_fail_memory(err);
 }
 
@@ -50,6 +55,9 @@ dc_status dc_cast_relabel(dc_cast *cast, const dc_column **out, dc_error *err)
 
 static dc_status plan(dc_cast *cast, dc_error *err)
 {
+    bool decided;
+    DC_TRY(dc_cast_plan_meaning(cast, &decided, err));
+    if (decided) return DC_OK;
     dc_kind kind = cast->to->kind;
     if (dc_kind_is_temporal(kind)) return dc_cast_plan_time(cast, err);
     if (dc_type_equal(cast->from, cast->to)) {
@@ -65,7 +73,7 @@ static dc_status plan(dc_cast *cast, dc_error *err)
 
 static dc_status fail_no_cast(dc_cast *cast, dc_error *err)
 {
-    const char *from_name = dc_type_name(cast->from, &cast->arena);
+    const char *from_name = name_of(cast->from, &cast->arena);
     if (!from_name) return dc_fail_memory(err);
     dc_error_set(err, DC_ERR_CONFIG, "cannot convert %s to %s", from_name, cast->to_name);
     return dc_error_hint(err,

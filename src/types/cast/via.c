@@ -43,6 +43,7 @@ static dc_status run_with_shortcut(dc_cast *cast, const dc_column **out, dc_erro
 /* Whether all that a kernel gives for `to` would also have passed through `via` untouched. */
 static bool holds_all_of(const dc_type *via, const dc_type *to)
 {
+    if (to->meaning != DC_MEANS_KIND) return false;
     if (via->kind == DC_TIMESTAMP) return to->kind == DC_DATE;
     if (via->kind == DC_INT64 || via->whole) return dc_kind_is_integer(to->kind);
     return via->kind == DC_NUMERIC && dc_kind_is_number(to->kind) && to->kind != DC_NUMERIC;
