@@ -39,6 +39,7 @@ const dc_option dc_hive_reader_format_options[] = {
      .type = DC_OPT_STRING,
      .def = "null",
      .help = "Whether a row of text that lacks a column has NULL there as in Hive, or is dirty."},
+    {.name = "unevenRows", .type = DC_OPT_STRING, .help = "As for hdfsreader."},
     {.name = "checkFormat", .type = DC_OPT_BOOL, .help = "As for hdfsreader."},
     {.name = "orcTimeZone", .type = DC_OPT_STRING, .help = "As for hdfsreader."},
     {.name = "parquetTimeZone", .type = DC_OPT_STRING, .help = "As for hdfsreader."},

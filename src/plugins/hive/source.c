@@ -131,7 +131,8 @@ static dc_status open_source(dc_hive_reader *reader, const dc_context *ctx, json
     for (size_t i = 0; i < reader->declared.count; i++)
         if (bind_column(&m, partition, i, &items[i], err) != DC_OK)
             return dc_error_context(err, "file \"%s%s\"", set.fs->url, dc_json_text(split, "path"));
-    dc_file_columns columns = {.items = items, .count = reader->declared.count};
+    dc_file_columns columns = {
+        .items = items, .count = reader->declared.count, .table_width = m.partition.count};
     return dc_file_source_open_take(&set, ctx, &columns, split, arena, out, err);
 }
 
