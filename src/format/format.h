@@ -90,9 +90,6 @@ typedef struct dc_format_writer {
     /* Optional. Adds the options with which hdfsreader gets back exactly what was written, and may
      * replace the fileType. Fails by name if nothing can. */
     dc_status (*read_back)(const void *settings, json_object *parameters, dc_error *err);
-    /* Its timestamps are INT96, which DataX cuts to seconds. The format itself moves them to UTC,
-     * and marks the file so, if the rules given to `configure` have shifts_to_utc. */
-    bool int96_times;
 } dc_format_writer;
 
 extern const dc_format_reader dc_csv_reader;       /* txtfilereader, and fileType csv */
