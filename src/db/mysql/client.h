@@ -10,7 +10,8 @@
 
 // clang-format off
 #define DC_MYSQL_FUNCTIONS(X) \
-    X(mysql_close) X(mysql_errno) X(mysql_error) X(mysql_fetch_row) X(mysql_field_count) \
+    X(mariadb_field_attr) X(mysql_close) X(mysql_errno) X(mysql_error) \
+    X(mysql_fetch_row) X(mysql_field_count) \
     X(mysql_free_result) X(mysql_get_socket) X(mysql_get_ssl_cipher) X(mysql_init) \
     X(mysql_affected_rows) X(mysql_next_result) X(mysql_options) X(mysql_real_connect) \
     X(mysql_real_escape_string) X(mysql_real_query) X(mysql_set_local_infile_handler) \
@@ -54,7 +55,8 @@ static inline dc_mysql *dc_mysql_of(dc_db *db)
 /* A column's `code` is its enum_field_types, and its `modifier` holds these and the server's flags
  * in the low half, and its width in bytes or bits in the high half. */
 enum {
-    DC_MYSQL_FIXED_REAL = 1 << 30, /* FLOAT(m,d) or DOUBLE(m,d), with d as its scale */
+    DC_MYSQL_FIXED_REAL = 1 << 30,  /* a table's FLOAT(m,d) or DOUBLE(m,d), with d as its scale */
+    DC_MYSQL_UNSURE_BITS = 1 << 29, /* a BIT that may come as bytes or as digits */
     DC_MYSQL_WIDTH_SHIFT = 32,
 };
 
