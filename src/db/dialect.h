@@ -38,6 +38,9 @@ struct dc_db_dialect {
     /* Optional; without it a table has transactions and no known key. */
     dc_status (*describe_table)(dc_db *db, const char *table, dc_arena *arena, dc_db_table *out,
                                 dc_error *err);
+    /* Optional. A query for the names of a table's generated columns. It gets literals for @sql,
+     * the table as the job wrote it, and for @table and @schema, which may be NULL. */
+    const char *generated_columns;
     /* Optional, for drivers that bind rows: the statement that writes one row in the load's mode,
      * with one ? per column, in their order. */
     dc_status (*write_statement)(const dc_db *db, const dc_db_load *load, dc_buf *sql,

@@ -56,6 +56,8 @@ const dc_db_dialect dc_sqlite_dialect = {
     .loose_types = true,
     .literal = literal,
     .describe_table = describe_table,
+    .generated_columns =
+        "SELECT name FROM pragma_table_xinfo(@table, COALESCE(@schema, 'main')) WHERE hidden > 1",
     .write_statement = write_statement,
     .stored_bytes = "CAST(@ AS BLOB)",
     .loading = &dc_sqlite_loading,
