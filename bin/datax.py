@@ -61,6 +61,7 @@ def make_parser():
     add("--jobid", default="-1", help="the job's number in the log")
     add("-L", "--loglevel", default="info", help="debug, info, warn or error")
     add("-l", "--logdir", help="a folder that gets a copy of the log")
+    add("--run-key", help="copy nothing if the target has taken this key before")
     add("-d", "--debug", action="store_true", help="ignored, as there is no JVM to debug")
     add("-r", "--reader", help="with -w, print a job to fill in")
     add("-w", "--writer", help="with -r, print a job to fill in")
@@ -137,6 +138,8 @@ def run_arguments(options, job):
     arguments += definitions_in("-j", jvm) + definitions_in("-p", options.params or joined_params)
     if options.jobid != "-1":
         arguments.append("--job-id=" + options.jobid)
+    if options.run_key is not None:
+        arguments.append("--run-key=" + options.run_key)
     if job.lower().startswith(("http://", "https://")):
         download_to_input(job)
         if re.split("[?#]", job)[0].lower().endswith((".yaml", ".yml")):

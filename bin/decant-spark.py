@@ -245,12 +245,13 @@ class Driver:
 
     def flags(self, *names: str) -> list[str]:
         given = {name: getattr(self.options, name.replace("-", "_")) for name in names}
-        return [f"--{name}={value}" for name in names for value in given[name] or ()]
+        flags = [f"--{name}={value}" for name in names for value in given[name] or ()]
+        return flags + ["--datax"] * self.options.datax
 
     @contextlib.contextmanager
     def planning(self) -> Iterator[None]:
         """The source's snapshot lasts as long as this does."""
-        flags = self.flags("define", "define-file", "tasks", "log-level")
+        flags = self.flags("define", "define-file", "tasks", "run-key", "log-level")
         words = ["plan", "--hold", "--pack", path_of(self.packed_job), *flags, "--"]
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         with self.start(*words, self.options.job, **pipes) as planner:
@@ -275,7 +276,7 @@ class Driver:
     def abort(self) -> None:
         """This takes back nothing that is published, so it is always safe to ask."""
         if self.task_count > 0:
-            self.start("commit", "--abort", self.job, self.plan).wait()
+            self.start("commit", "--abort", self.job, self.plan, *self.flags()).wait()
 
 
 def run_tasks(spark: Any, driver: Driver, tokens: bytes) -> list[bytes]:
@@ -284,8 +285,6 @@ def run_tasks(spark: Any, driver: Driver, tokens: bytes) -> list[bytes]:
     kit = pack_kit(driver.options.program, driver.plan)
     spark.addFile(str(kit))
     flags = [f"--cores={spark.getConf().get('spark.task.cpus', '1')}", *driver.flags("log-level")]
-    if driver.options.datax:
-        flags.append("--datax")
     runner = TaskRunner(kit.name, driver.packed_job.read(), tokens, flags)
     spark.setJobDescription(f"decant {driver.job.name}")
     try:
@@ -347,12 +346,13 @@ def parse_options() -> argparse.Namespace:
         ("-D", "--define", "NAME=VALUE", "set the job's variable ${NAME}"),
         ("--define-file", "FILE", "set variables from lines of NAME=VALUE"),
         ("--tasks", "COUNT", "aim for this many tasks, and not one per channel"),
+        ("--run-key", "KEY", "copy nothing if the target has taken this key before"),
         ("--receipt", "FILE", "write counts and exact totals as JSON"),
         ("--rejects", "FILE", "write each dirty row as a line of JSON"),
         ("--log-level", "LEVEL", "debug, info, warn or error"),
     ]:
         parser.add_argument(*flags, metavar=value, help=meaning, action="append")
-    parser.add_argument("--datax", action="store_true", help="skip dirty rows as DataX does")
+    parser.add_argument("--datax", action="store_true", help="take DataX's time zone, GMT+8")
     parser.add_argument("--program", type=Path, default=find_program(), help="decant's path")
     options = parser.parse_args()
 

@@ -63,19 +63,24 @@ static dc_status complete_job(const dc_job_source *source, dc_slice text, dc_job
     return st == DC_OK ? apply_site(source, job, err) : st;
 }
 
+static bool is_like_datax(const dc_job_source *source)
+{
+    return source->like_datax || dc_json_member(source->earlier, "datax");
+}
+
 static dc_status read_job(const dc_job_source *source, dc_loaded_job *out, dc_error *err)
 {
     if (source->root) {
         out->job = (dc_job){.root = json_object_get(source->root),
                             .variables = json_object_new_object(),
-                            .like_datax = source->like_datax};
+                            .like_datax = is_like_datax(source)};
         DC_TRY(out->job.variables ? apply_site(source, &out->job, err) : dc_fail_memory(err));
         return dc_job_check(&out->ctx, &out->job, err);
     }
     if (!source->path) {
         json_object *definition = dc_json_member(source->earlier, "definition");
         if (!definition) return dc_fail(err, DC_ERR_CONFIG, "the receipt holds no job");
-        return dc_job_take(&out->ctx, json_object_get(definition), source->like_datax, &out->job,
+        return dc_job_take(&out->ctx, json_object_get(definition), is_like_datax(source), &out->job,
                            err);
     }
     dc_buf text = {0};
@@ -86,7 +91,7 @@ static dc_status read_job(const dc_job_source *source, dc_loaded_job *out, dc_er
                  : complete_job(source, dc_buf_slice(&text), &out->job, err);
     dc_buf_release(&text);
     DC_TRY(st);
-    out->job.like_datax = source->like_datax;
+    out->job.like_datax = is_like_datax(source);
     return dc_job_check(&out->ctx, &out->job, err);
 }
 

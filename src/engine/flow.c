@@ -124,6 +124,11 @@ static dc_status convert(dc_flow *flow, dc_batch *out, dc_error *err)
     return DC_OK;
 }
 
+static uint64_t position_of(const dc_batch *batch, size_t row)
+{
+    return batch->positions ? batch->positions[row] : batch->first_position + row;
+}
+
 static dc_status report(dc_flow *flow, const dc_note *note, dc_error *err)
 {
     dc_source *source = flow->source;
@@ -135,8 +140,7 @@ static dc_status report(dc_flow *flow, const dc_note *note, dc_error *err)
     const dc_schema *schema = dc_conversion_schema(flow->conversion);
     dc_dirty_row row = {
         .source = source,
-        .position = flow->position_base + (read->positions ? read->positions[note->row]
-                                                           : read->first_position + note->row),
+        .position = flow->position_base + position_of(read, note->row),
         .batch = read,
         .row = note->row,
         .column = note->column < schema->count ? schema->fields[note->column].name : NULL,
@@ -312,6 +316,44 @@ dc_status dc_flow_step(dc_flow *flow, size_t max_rows, dc_sink *sink, bool *ende
     DC_TRY(carry(flow, sink, &stop, err));
     if (stop.code != DC_OK) *err = stop;
     return stop.code;
+}
+
+static dc_status take_back(dc_flow *flow, const dc_batch *refused, dc_error *err)
+{
+    const dc_uint128 *hashes;
+    dc_uint128 sum = 0;
+    if (flow->sink_notes.lost) return dc_fail_memory(err);
+    if (flow->tally->hashed) DC_TRY(add_hashes(flow, refused, &sum, &hashes, err));
+    flow->tally->row_hash -= sum;
+    DC_TRY(dc_tally_take_back(flow->tally, refused, err));
+
+    const dc_source target = {.name = flow->copy->writer->plugin.name, .unit = "row"};
+    for (size_t i = 0; i < dc_notes_count(&flow->sink_notes); i++) {
+        const dc_note *note = &DC_BUF_ITEMS(&flow->sink_notes.items, dc_note)[i];
+        dc_dirty_row row = {
+            .source = &target,
+            .position = position_of(refused, note->row),
+            .batch = refused,
+            .row = note->row,
+            .column = dc_copy_target_field(flow->copy, note->column).name,
+            .note = note,
+        };
+        flow->tally->rows.dirty++;
+        DC_TRY(dc_dirty_report(flow->dirty, &row, err));
+    }
+    return DC_OK;
+}
+
+dc_status dc_flow_take_back(dc_flow *flow, dc_sink *sink, dc_error *err)
+{
+    while (sink->ops->next_refused) {
+        dc_batch refused = {0};
+        dc_notes_clear(&flow->sink_notes);
+        DC_TRY(sink->ops->next_refused(sink, &refused, &flow->sink_notes, err));
+        if (refused.rows == 0) break;
+        DC_TRY(take_back(flow, &refused, err));
+    }
+    return DC_OK;
 }
 
 dc_uint128 dc_flow_input_hash(const dc_flow *flow)

@@ -27,6 +27,8 @@ void dc_flow_attach(dc_flow *flow, dc_source *source);
 
 /* Carries one batch of up to `max_rows` rows, or sets `*ended`. */
 dc_status dc_flow_step(dc_flow *flow, size_t max_rows, dc_sink *sink, bool *ended, dc_error *err);
+/* After the sink has finished: makes dirty the rows that its target refused late. */
+dc_status dc_flow_take_back(dc_flow *flow, dc_sink *sink, dc_error *err);
 
 /* The sum of the hashes of all rows as they were read, if dc_copy_hashes_input. */
 dc_uint128 dc_flow_input_hash(const dc_flow *flow);

@@ -202,6 +202,7 @@ dc_status dc_job_parse(dc_slice text, bool yaml, dc_strings definitions, dc_job 
         st = dc_yaml_to_json(dc_buf_slice(&expanded), DC_JOB_MAX_BYTES, &converted, err);
     if (st == DC_OK)
         st = dc_json_parse(dc_buf_slice(yaml ? &converted : &expanded), &job->root, err);
+    if (st == DC_OK) st = dc_variables_check_unset(job->root, job->variables, err);
     dc_buf_release(&converted);
     dc_buf_release(&expanded);
     return st;

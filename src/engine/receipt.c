@@ -55,6 +55,7 @@ dc_status dc_receipt_describe(json_object *receipt, const dc_copy *copy, dc_erro
     DC_TRY(dc_plan_digest_job(copy, digest, err));
     DC_TRY(dc_json_ensure(receipt, "job", json_type_object, &job, err));
     DC_TRY(dc_json_set_text(job, "hash", digest, err));
+    if (copy->job->like_datax) DC_TRY(dc_json_set_bool(job, "datax", true, err));
     DC_TRY(set_masked(job, "variables", copy->job->variables, copy->ctx->log, err));
     return set_masked(job, "definition", copy->job->root, copy->ctx->log, err);
 }

@@ -76,6 +76,31 @@ dc_status dc_tally_add_written(dc_tally *tally, const dc_batch *batch, dc_error 
     return DC_OK;
 }
 
+static dc_status move_to_dirty(dc_column_tally *column, const dc_column *values, dc_error *err)
+{
+    dc_sum *amount;
+    dc_buf digits = {0};
+    DC_TRY(dc_sum_add_column(column->balance[DC_BALANCE_DIRTY], values, err));
+    DC_TRY(dc_sum_new(&amount, err));
+    dc_code st = dc_sum_add_column(amount, values, err);
+    if (st == DC_OK) st = dc_sum_print(amount, &digits, err);
+    if (st == DC_OK) st = dc_sum_add_text(column->sum, dc_buf_slice(&digits), true, err);
+    dc_buf_release(&digits);
+    dc_sum_free(amount);
+    return st;
+}
+
+dc_status dc_tally_take_back(dc_tally *tally, const dc_batch *batch, dc_error *err)
+{
+    tally->rows.written -= (int64_t)batch->rows;
+    for (size_t i = 0; i < batch->width; i++) {
+        dc_column_tally *column = dc_tally_column(tally, i);
+        column->nulls -= count_nulls(batch->columns[i]);
+        if (column->sum) DC_TRY(move_to_dirty(column, batch->columns[i], err));
+    }
+    return DC_OK;
+}
+
 /* Adds `sum` to `total` too, unless that is NULL. */
 static dc_status save_sum(dc_sum *sum, json_object *object, const char *key, dc_sum *total,
                           dc_error *err)

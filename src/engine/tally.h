@@ -58,6 +58,8 @@ bool dc_tally_sums(const dc_type *type);
 dc_status dc_tally_describe(dc_tally *tally, const dc_schema *schema, dc_error *err);
 /* Counts the rows of `batch` as written. */
 dc_status dc_tally_add_written(dc_tally *tally, const dc_batch *batch, dc_error *err);
+/* Takes back rows that were counted as written, and moves their amounts to the dirty ones. */
+dc_status dc_tally_take_back(dc_tally *tally, const dc_batch *batch, dc_error *err);
 
 /* Sets "rows", "bytes", "columns" and "rowHash" in `object`, as the receipt has them. */
 dc_status dc_tally_save(const dc_tally *tally, json_object *object, dc_error *err);

@@ -82,6 +82,7 @@ static dc_status copy_splits(attempt *a, json_object *splits, json_object *resul
     for (size_t i = 0; i < dc_json_count(splits); i++)
         DC_TRY(copy_split(a, dc_json_item(splits, i), err));
     DC_TRY(a->sink->ops->finish(a->sink, result, err));
+    DC_TRY(dc_flow_take_back(a->flow, a->sink, err));
     if (!dc_copy_hashes_input(copy)) return DC_OK;
     char hash[DC_ROW_HASH_TEXT_SIZE];
     dc_row_hash_print(dc_flow_input_hash(a->flow), hash);

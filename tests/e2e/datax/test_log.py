@@ -63,8 +63,12 @@ def test_the_summary_is_laid_out_as_in_datax(datax):
     assert result.stderr == ""
 
 
-def test_a_dirty_row_with_no_limit_is_counted_and_the_job_succeeds(datax, one_bad_in_100):
-    result = datax(one_bad_in_100()).ok()
+def test_a_dirty_row_with_no_limit_stops_the_job(datax, one_bad_in_100):
+    datax(one_bad_in_100()).failed("abc", "errorLimit")
+
+
+def test_a_dirty_row_under_a_limit_is_counted_and_the_job_succeeds(datax, one_bad_in_100):
+    result = datax(one_bad_in_100(errorLimit={"percentage": 1})).ok()
 
     assert [figure(result, label) for label in LABELS[5:]] == ["100", "1"]
     assert "WARN  decant - 脏数据: " in result.stdout
@@ -82,7 +86,7 @@ def test_transformers_add_their_counts(datax, one_bad_in_100):
     drop = {"name": "dx_filter", "parameter": {"columnIndex": 1, "paras": ["like", "row9."]}}
     cut = {"name": "dx_substr", "parameter": {"columnIndex": 1, "paras": ["5", "1"]}}
 
-    result = datax(one_bad_in_100(transformer=[drop, cut])).ok()
+    result = datax(one_bad_in_100(transformer=[drop, cut], errorLimit={"record": 11})).ok()
 
     counts = [figure(result, f"Transformer{word}记录总数") for word in ("成功", "失败", "过滤")]
     assert counts == ["90", "10", "10"]

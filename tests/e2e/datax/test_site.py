@@ -57,7 +57,7 @@ def test_plugins_and_the_zone_have_defaults_too(decant, site):
 def test_folders_get_each_runs_receipt_and_any_rejects(datax, site, load, tmp_path):
     here = site(receiptFolder=tmp_path / "a/receipts", rejectsFolder=tmp_path / "b/rejects")
 
-    datax(load(), **here).ok()
+    datax(load(errorLimit={"record": 1}), **here).ok()
     datax(job(stream_reader([("long", 1)]), stream_writer()), **here).ok()
 
     receipts = [
@@ -72,7 +72,7 @@ def test_values_can_be_kept_out_of_every_log(decant, site, load, target):
     here = site(hideValues=True)
 
     stopped = decant.run(load(), "--log-level", "debug", **here).failed("line 2")
-    skipped = decant.run(load(), "--datax", **here).ok()
+    skipped = decant.run(load(errorLimit={"record": 1}), "--datax", **here).ok()
     compared = decant("verify", load(roundingMode="DOWN"), **here).failed("lacks 1 row")
 
     assert "secret-amount" not in stopped.output + skipped.output + compared.output + json.dumps(

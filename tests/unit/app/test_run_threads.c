@@ -13,7 +13,7 @@ enum {
 
 /* Amounts count up from 0.01, and the last 2001 overflow the writer's column. */
 static const char job_text[] =
-    "{'job': {'setting': {'speed': {'channel': 4}, 'errorLimit': {'record': 2001}}, 'content': {"
+    "{'job': {'setting': {'speed': {'channel': 4}, 'errorLimit': {'record': 2005}}, 'content': {"
     "'reader': {'name': 'streamreader', 'parameter': {'sliceRecordCount': 3000,"
     "  'column': [{'type': 'decimal(9,2)', 'incr': '0.01,0.01'}]}},"
     "'writer': {'name': 'flaky'}}}}";
@@ -21,6 +21,7 @@ static const char job_text[] =
 typedef struct flaky {
     bool repeatable;
     atomic_int failures_left; /* of the last task, after all its rows */
+    bool refuses_late;        /* the first row of each sink, once it has finished */
     bool committed;
     bool aborted;
 } flaky;
@@ -29,6 +30,8 @@ typedef struct flaky_sink {
     dc_sink base;
     flaky *writer;
     size_t task;
+    dc_column first_value;
+    const dc_column *first_row;
 } flaky_sink;
 
 static dc_status configure(const dc_plugin_setup *setup, void **self, dc_error *err)
@@ -53,6 +56,22 @@ static dc_status prepare(void *self, const dc_run_info *run, json_object *state,
 
 static dc_status write_batch(dc_sink *sink, const dc_batch *batch, dc_notes *notes, dc_error *err)
 {
+    flaky_sink *self = (flaky_sink *)sink;
+    if (!self->writer->refuses_late || self->first_row) return DC_OK;
+    DC_TRY(dc_column_init(&self->first_value, batch->columns[0]->type, err));
+    DC_TRY(dc_column_start(&self->first_value, 1, err));
+    DC_VALUES(&self->first_value, int64_t)[0] = DC_VALUES(batch->columns[0], int64_t)[0];
+    self->first_row = &self->first_value;
+    return DC_OK;
+}
+
+static dc_status next_refused(dc_sink *sink, dc_batch *out, dc_notes *notes, dc_error *err)
+{
+    flaky_sink *self = (flaky_sink *)sink;
+    if (!self->first_row || self->task == SIZE_MAX) return DC_OK;
+    self->task = SIZE_MAX;
+    *out = (dc_batch){1, 1, &self->first_row, .first_position = 1};
+    dc_notes_dirty(notes, 0, DC_WHOLE_ROW, "refused late");
     return DC_OK;
 }
 
@@ -66,12 +85,13 @@ static dc_status finish(dc_sink *base, json_object *result, dc_error *err)
 
 static void free_sink(dc_sink *sink)
 {
+    dc_column_release(&((flaky_sink *)sink)->first_value);
     free(sink);
 }
 
 static dc_status open_sink(void *self, const dc_attempt *attempt, dc_sink **out, dc_error *err)
 {
-    static const dc_sink_ops ops = {write_batch, finish, free_sink};
+    static const dc_sink_ops ops = {write_batch, finish, free_sink, next_refused};
     flaky_sink *sink = malloc(sizeof *sink);
     if (!sink) return dc_fail_memory(err);
     *sink = (flaky_sink){{&ops}, self, attempt->task};
@@ -130,6 +150,23 @@ static int64_t rows_of(const json_object *receipt, const char *key)
     return dc_json_int(dc_json_member(receipt, "rows"), key);
 }
 
+static void rows_that_are_refused_late_move_from_the_written_to_the_dirty(void **state)
+{
+    dc_error err;
+    json_object *receipt;
+    flaky writer = {.refuses_late = true};
+
+    assert_ok(run_into(&writer, NULL, &receipt, &err));
+
+    /* 0.01, 30.01, 60.01 and 90.01 leave the total of 0.01 to 99.99. */
+    json_object *amount = dc_json_item(dc_json_member(receipt, "columns"), 0);
+    assert_int_equal(rows_of(receipt, "written"), 9995);
+    assert_int_equal(rows_of(receipt, "dirty"), 2005);
+    assert_string_equal(dc_json_text(amount, "sum"), "499769.96");
+    assert_string_equal(dc_json_text(dc_json_member(amount, "balance"), "source"), "720060.00");
+    json_object_put(receipt);
+}
+
 static void a_task_that_runs_again_counts_and_rejects_each_row_once(void **state)
 {
     dc_error err;
@@ -176,6 +213,7 @@ static void a_task_is_tried_three_times(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(rows_that_are_refused_late_move_from_the_written_to_the_dirty),
         cmocka_unit_test(a_task_that_runs_again_counts_and_rejects_each_row_once),
         cmocka_unit_test(a_task_that_could_double_rows_never_runs_again),
         cmocka_unit_test(a_task_is_tried_three_times),
