@@ -52,7 +52,8 @@ typedef struct dc_job {
     bool durable;
     bool detached;
     bool unsplit_text;
-    bool hashed; /* a receipt or a comparison wants the hash of the rows */
+    bool sums_integers; /* a comparison wants their totals too */
+    bool hashed;        /* a receipt or a comparison wants the hash of the rows */
 } dc_job;
 
 /* The keys of the file, and those of job.setting. */

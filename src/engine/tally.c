@@ -32,9 +32,10 @@ static dc_status add_column(dc_tally *tally, const char *name, const char *type,
     return dc_buf_append(&tally->columns, &column, sizeof column, err);
 }
 
-bool dc_tally_sums(const dc_type *type)
+bool dc_tally_sums(const dc_tally *tally, const dc_type *type)
 {
-    return type->kind == DC_DECIMAL || (type->kind == DC_NUMERIC && !type->whole);
+    if (dc_kind_is_integer(type->kind) || type->whole) return tally->sums_integers;
+    return type->kind == DC_DECIMAL || type->kind == DC_NUMERIC;
 }
 
 static dc_status start_sums(dc_column_tally *column, dc_error *err)
@@ -50,7 +51,7 @@ dc_status dc_tally_describe(dc_tally *tally, const dc_schema *schema, dc_error *
         const dc_field *field = &schema->fields[i];
         if (i == width_of(tally))
             DC_TRY(add_column(tally, field->name, dc_type_name(field->type, &tally->arena), err));
-        if (dc_tally_sums(field->type)) DC_TRY(start_sums(dc_tally_column(tally, i), err));
+        if (dc_tally_sums(tally, field->type)) DC_TRY(start_sums(dc_tally_column(tally, i), err));
     }
     return DC_OK;
 }
@@ -71,7 +72,7 @@ dc_status dc_tally_add_written(dc_tally *tally, const dc_batch *batch, dc_error 
         const dc_column *values = batch->columns[i];
         dc_column_tally *column = dc_tally_column(tally, i);
         column->nulls += count_nulls(values);
-        if (dc_tally_sums(values->type)) DC_TRY(dc_sum_add_column(column->sum, values, err));
+        if (dc_tally_sums(tally, values->type)) DC_TRY(dc_sum_add_column(column->sum, values, err));
     }
     return DC_OK;
 }

@@ -39,6 +39,7 @@ typedef struct dc_tally {
     int64_t bytes;
     bool transformed;
     int64_t transformer_errors; /* among the dirty rows */
+    bool sums_integers;
     bool hashed;
     dc_uint128 row_hash; /* the sum of the written rows' hashes */
     dc_buf columns;      /* of dc_column_tally */
@@ -52,7 +53,7 @@ static inline dc_column_tally *dc_tally_column(const dc_tally *tally, size_t ind
     return &DC_BUF_ITEMS(&tally->columns, dc_column_tally)[index];
 }
 
-bool dc_tally_sums(const dc_type *type);
+bool dc_tally_sums(const dc_tally *tally, const dc_type *type);
 
 /* Adds the columns that the tally lacks. Each field needs a name and a type. */
 dc_status dc_tally_describe(dc_tally *tally, const dc_schema *schema, dc_error *err);

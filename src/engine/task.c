@@ -109,7 +109,9 @@ static dc_status run_attempt(const dc_task_setting *setting, size_t index, json_
     attempt a = {
         .setting = setting,
         .info = {.ctx = setting->ctx, .task = index, .id = a.id, .rehearsal = setting->tap != NULL},
-        .tally = {.transformed = copy->job->transformer_count > 0, .hashed = copy->job->hashed},
+        .tally = {.transformed = copy->job->transformer_count > 0,
+                  .hashed = copy->job->hashed,
+                  .sums_integers = copy->job->sums_integers},
         .dirty = {.ctx = setting->ctx, .policy = setting->dirty},
         .throttle = dc_throttle_start(copy->job, setting->channels),
     };
