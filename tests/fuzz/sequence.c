@@ -1,7 +1,7 @@
 /* SequenceFile and RCFile. The input is the file, and its last byte also chooses the job. */
 #include <stdlib.h>
 
-#include "format/format.h"
+#include "format/sequence/format.h"
 #include "types/cast.h"
 
 enum {
