@@ -97,6 +97,17 @@ static dc_status digest_json(SHA2_CTX *digest, json_object *value, dc_buf *text,
     return DC_OK;
 }
 
+/* "changed" moves with a file's permissions and links too, and those make no new input. */
+static dc_status digest_split(SHA2_CTX *digest, json_object *split, dc_buf *text, dc_error *err)
+{
+    json_object *copy;
+    DC_TRY(dc_json_copy(split, &copy, err));
+    json_object_object_del(copy, "changed");
+    dc_code st = digest_json(digest, copy, text, err);
+    json_object_put(copy);
+    return st;
+}
+
 /* Secrets are masked first: a digest of a password could be searched for it. */
 static dc_status take_digests(const dc_copy *copy, dc_plan *plan, json_object *splits,
                               dc_error *err)
@@ -112,7 +123,7 @@ static dc_status take_digests(const dc_copy *copy, dc_plan *plan, json_object *s
 
     size_t files = copy->reader->input == DC_INPUT_FILES ? dc_json_count(splits) : 0;
     for (size_t i = 0; st == DC_OK && i < files; i++)
-        st = digest_json(&digest, dc_json_item(splits, i), &text, err);
+        st = digest_split(&digest, dc_json_item(splits, i), &text, err);
     SHA256End(&digest, plan->fingerprint);
     dc_buf_release(&text);
     json_object_put(masked);
