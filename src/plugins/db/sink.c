@@ -4,8 +4,7 @@
 #include <stdlib.h>
 
 #include "base/system.h"
-#include "plugins/db/charset_check.h"
-#include "plugins/db/fit.h"
+#include "plugins/db/fitter.h"
 #include "plugins/db/writer.h"
 
 enum {
@@ -23,9 +22,7 @@ typedef struct db_sink {
     dc_db *db;
     dc_db_load load;
     dc_db_loader *loader;
-    dc_column *spares;
-    dc_db_charset_check *charset_checks;
-    const dc_column **fitted;
+    dc_db_fitter *fitter;
     bool rehearsal;
     dc_buf rows; /* of uint32_t: those that are to be sent */
     int conflicts;
@@ -156,39 +153,6 @@ static dc_status list_clean_rows(db_sink *self, size_t total, const dc_notes *no
     return DC_OK;
 }
 
-/* An empty value that a driver's audit calls changed is one that its server stores as NULL. */
-static dc_status null_emptied(db_sink *self, const dc_note *note, dc_error *err)
-{
-    const dc_column *column = self->fitted[note->column];
-    dc_column *spare = &self->spares[note->column];
-    bool has_bytes = dc_kind_is_text(column->type->kind) || column->type->kind == DC_BINARY;
-    if (!has_bytes || DC_VALUES(column, dc_slice)[note->row].size > 0) return DC_OK;
-    if (column != spare) DC_TRY(dc_db_copy_column(column, spare, err));
-    dc_column_set_null(spare, note->row);
-    self->fitted[note->column] = spare;
-    return DC_OK;
-}
-
-/* Makes `*batch` what the table will hold. */
-static dc_status fit_batch(db_sink *self, dc_batch *batch, dc_notes *notes, dc_error *err)
-{
-    for (size_t i = 0; i < batch->width; i++)
-        DC_TRY(dc_db_fit(&self->load.columns.items[i], &self->writer->rules, batch->columns[i], i,
-                         &self->spares[i], notes, &self->fitted[i], err));
-    batch->columns = self->base.stored = self->fitted;
-    for (size_t i = 0; i < batch->width; i++)
-        DC_TRY(dc_db_charset_check_run(&self->charset_checks[i], self->db, &self->load, i,
-                                       batch->columns[i], notes, err));
-
-    size_t first_note = dc_notes_count(notes);
-    if (self->loader->ops->audit) self->loader->ops->audit(self->loader, batch, notes);
-    for (size_t i = first_note; i < dc_notes_count(notes); i++) {
-        const dc_note *note = &DC_BUF_ITEMS(&notes->items, dc_note)[i];
-        if (note->kind == DC_NOTE_CHANGED) DC_TRY(null_emptied(self, note, err));
-    }
-    return DC_OK;
-}
-
 /* By the batch's average row. */
 static size_t rows_per_step(const db_sink *self, const dc_batch *batch)
 {
@@ -201,7 +165,8 @@ static dc_status write_batch(dc_sink *sink, const dc_batch *batch, dc_notes *not
     db_sink *self = (db_sink *)sink;
     size_t first_note = dc_notes_count(notes);
     dc_batch fitted = *batch;
-    DC_TRY(fit_batch(self, &fitted, notes, err));
+    DC_TRY(dc_db_fitter_run(self->fitter, &fitted, notes, err));
+    self->base.stored = dc_db_fitter_stored(self->fitter);
     if (self->rehearsal) return DC_OK;
 
     size_t count;
@@ -228,10 +193,7 @@ static void free_sink(dc_sink *sink)
         self->db->ctx = self->writer->setup.ctx;
     else
         dc_db_close(self->db);
-    for (size_t i = 0; self->spares && i < self->load.columns.count; i++)
-        dc_column_release(&self->spares[i]);
-    for (size_t i = 0; self->charset_checks && i < self->load.columns.count; i++)
-        dc_db_charset_check_release(&self->charset_checks[i]);
+    dc_db_fitter_free(self->fitter);
     dc_buf_release(&self->rows);
     dc_arena_release(&self->arena);
     free(self);
@@ -246,14 +208,9 @@ static dc_status start_load(db_sink *self, dc_error *err)
                                  err));
     dc_db_columns columns = self->load.columns;
     DC_TRY(dc_db_writer_match(self->writer, columns, err));
-    self->spares = dc_arena_alloc(&self->arena, columns.count, sizeof *self->spares);
-    self->fitted = (const dc_column **)dc_arena_alloc(&self->arena, columns.count, sizeof(void *));
-    self->charset_checks =
-        dc_arena_alloc(&self->arena, columns.count, sizeof *self->charset_checks);
-    if (!self->spares || !self->fitted || !self->charset_checks) return dc_fail_memory(err);
-    for (size_t i = 0; i < columns.count; i++)
-        DC_TRY(dc_column_init(&self->spares[i], dc_db_target_type(&columns.items[i]), err));
-    return self->db->driver->load(self->db, &self->load, &self->loader, err);
+    DC_TRY(self->db->driver->load(self->db, &self->load, &self->loader, err));
+    return dc_db_fitter_new(self->db, &self->load, self->loader, &self->writer->rules,
+                            &self->fitter, err);
 }
 
 static dc_status open_sink(db_sink *self, size_t index, dc_error *err)
