@@ -97,7 +97,11 @@ static dc_status read_job(const dc_job_source *source, dc_loaded_job *out, dc_er
 
 static dc_status read_and_configure(const dc_job_source *source, dc_loaded_job *out, dc_error *err)
 {
-    DC_TRY(read_job(source, out, err));
+    dc_code st = read_job(source, out, err);
+    /* The gate sees a faulty job too, since the fault is about to be logged. */
+    if (source->gate.check && out->job.root)
+        DC_TRY(source->gate.check(source->gate.user, out->job.root, err));
+    DC_TRY(st);
     out->job.tasks_wanted =
         DC_MAX(source->tasks_wanted, source->tasks_per_channel * out->job.channels);
     out->job.durable = source->durable;

@@ -2,6 +2,7 @@
 #ifndef DC_APP_LOAD_H
 #define DC_APP_LOAD_H
 
+#include "app/report_paths.h"
 #include "app/site.h"
 #include "engine/copy.h"
 
@@ -13,6 +14,7 @@ typedef struct dc_job_source {
     dc_strings define_files;  /* of more definitions, which those override */
     const dc_site_file *site; /* or NULL */
     bool like_datax;
+    dc_job_gate gate;
     size_t cores; /* 0: all that the process may run on */
     /* How the job is cut, for a run whose tasks outlast the process that plans it. */
     size_t tasks_wanted;      /* or 0 */

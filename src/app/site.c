@@ -5,7 +5,9 @@
 
 #include "app/home.h"
 #include "app/plugin_folders.h"
+#include "app/registry.h"
 #include "app/text_file.h"
+#include "base/json_keys.h"
 #include "engine/job.h"
 #include "fs/path.h"
 
@@ -46,12 +48,12 @@ static dc_status read_site(const char *path, dc_log *log, dc_site_file *site, dc
 {
     dc_buf text = {0};
     dc_code st = dc_load_text(path, "the site file", DC_JOB_MAX_BYTES, &text, err);
-    if (st == DC_OK) st = dc_json_parse(dc_buf_slice(&text), &site->root, err);
+    if (st == DC_OK) st = dc_json_parse_written(dc_buf_slice(&text), &site->root, err);
     dc_buf_release(&text);
     DC_TRY(st);
     DC_TRY(dc_options_read(dc_site_file_options, site->root, &site->arena, site, err));
-    dc_options_warn_unknown((const dc_option *const[]){dc_site_file_options, NULL}, site->root,
-                            "the site file", log);
+    DC_TRY(dc_options_check_keys((const dc_option *const[]){dc_site_file_options, NULL}, site->root,
+                                 "the site file", log, err));
     warn_of_unknown_plugins(site, log);
     return DC_OK;
 }
@@ -98,10 +100,27 @@ static dc_status fill_in(json_object *object, const char *key, json_object *fall
     return DC_OK;
 }
 
+/* Defaults that were meant for this job's plugin may decide its rows or values. */
+static dc_status refuse_near_miss(const dc_site_file *site, const char *name, dc_error *err)
+{
+    json_object_iter entry;
+    json_object_object_foreachC (site->parameters, entry) {
+        const dc_plugin *other;
+        if (strcmp(entry.key, name) == 0 || !dc_is_near_miss(entry.key, name) ||
+            dc_registry_find_plugin(entry.key, &other, err) == DC_OK)
+            continue;
+        dc_error_set(err, DC_ERR_CONFIG, "the site file has defaults for \"%s\"", entry.key);
+        return dc_error_hint(err, "Did you mean \"%s\"? Correct the name, or remove it.", name);
+    }
+    return DC_OK;
+}
+
 static dc_status fill_in_plugin(const dc_site_file *site, json_object *plugin, dc_error *err)
 {
     const char *name = dc_json_text(plugin, "name");
-    return name ? fill_in(plugin, "parameter", dc_json_member(site->parameters, name), err) : DC_OK;
+    if (!name || !site->parameters) return DC_OK;
+    DC_TRY(refuse_near_miss(site, name, err));
+    return fill_in(plugin, "parameter", dc_json_member(site->parameters, name), err);
 }
 
 dc_status dc_site_file_apply(const dc_site_file *site, json_object *root, dc_error *err)

@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include "app/report_file.h"
 #include "engine/durable.h"
 #include "engine/plan_file.h"
 
@@ -65,6 +66,7 @@ static dc_status read_results(dc_run *run, const char *path, dc_error *err)
 dc_status dc_step_task(dc_run *run, const char *plan_path, size_t task, dc_error *err)
 {
     DC_TRY(read_plan(run, plan_path, task, err));
+    dc_report_stream_protect(stdout); /* a result holds its task's dirty rows */
     return dc_durable_task(run, task, stdout, err);
 }
 

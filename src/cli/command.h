@@ -2,6 +2,7 @@
 #ifndef DC_CLI_COMMAND_H
 #define DC_CLI_COMMAND_H
 
+#include "app/report_paths.h"
 #include "app/site.h"
 #include "base/context.h"
 #include "cli/log.h"
@@ -46,6 +47,7 @@ struct dc_call {
     /* While it runs. */
     const dc_site_file *site;
     const dc_cli_log *log;
+    dc_job_gate gate;
 };
 
 /* Ends with NULL. */

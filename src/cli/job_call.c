@@ -22,6 +22,7 @@ dc_job_source dc_call_job(const dc_call *call, const char *path)
         .path = path, .definitions = dc_call_values(call, "define"), .site = call->site};
     source.define_files = dc_call_values(call, "define-file");
     source.like_datax = dc_call_value(call, "datax") != NULL;
+    source.gate = call->gate;
     export_hadoop_properties(source.definitions);
     return source;
 }

@@ -36,8 +36,7 @@ static dc_status configure_end(dc_copy *copy, const dc_plugin *plugin, json_obje
     end->self = self;
     dc_option_tables_add(&tables, dc_cast_options);
     if (plugin == &copy->writer->plugin) dc_option_tables_add(&tables, dc_writer_options);
-    dc_options_warn_unknown(tables.items, parameters, plugin->name, copy->ctx->log);
-    return DC_OK;
+    return dc_options_check_keys(tables.items, parameters, plugin->name, copy->ctx->log, err);
 }
 
 dc_status dc_copy_configure(const dc_context *ctx, dc_job *job, const dc_reader *reader,
@@ -112,6 +111,16 @@ static dc_status adapt_reader(dc_copy *copy, dc_error *err)
     return ask_origin(copy, err);
 }
 
+static dc_status locate_transformers(const dc_copy *copy, dc_error *err)
+{
+    dc_job *job = copy->job;
+    for (size_t i = 0; i < job->transformer_count; i++)
+        if (dc_transformer_locate(job->transformers[i], copy->origin.names, &copy->target.schema,
+                                  &job->arena, &job->transformers[i], err) != DC_OK)
+            return dc_error_context(err, "transformer %zu", i + 1);
+    return DC_OK;
+}
+
 dc_status dc_copy_connect(dc_copy *copy, dc_error *err)
 {
     static const dc_committer nothing_to_commit = {0};
@@ -125,6 +134,7 @@ dc_status dc_copy_connect(dc_copy *copy, dc_error *err)
     copy->committer = writer->committer ? writer->committer(copy->sink.self, &copy->committer_self)
                                         : &nothing_to_commit;
     if (copy->reader->adapt) DC_TRY(adapt_reader(copy, err));
+    DC_TRY(locate_transformers(copy, err));
     return check_columns(copy, err);
 }
 
@@ -162,7 +172,7 @@ dc_status dc_copy_check_width(const dc_copy *copy, size_t width, dc_error *err)
     }
     for (size_t i = 0; i < copy->job->transformer_count; i++) {
         size_t column = dc_transformer_column(copy->job->transformers[i]);
-        if (column >= width)
+        if (column != DC_COLUMN_NOT_LOCATED && column >= width)
             return dc_fail(err, DC_ERR_CONFIG,
                            "transformer %zu has columnIndex %zu, but the last column is %zu", i + 1,
                            column, width - 1);
@@ -189,8 +199,10 @@ dc_field dc_copy_target_field(const dc_copy *copy, size_t column)
 
 bool dc_copy_transforms(const dc_copy *copy, size_t column)
 {
-    for (size_t i = 0; i < copy->job->transformer_count; i++)
-        if (dc_transformer_column(copy->job->transformers[i]) == column) return true;
+    for (size_t i = 0; i < copy->job->transformer_count; i++) {
+        size_t transformed = dc_transformer_column(copy->job->transformers[i]);
+        if (transformed == column || transformed == DC_COLUMN_NOT_LOCATED) return true;
+    }
     return false;
 }
 

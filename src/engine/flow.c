@@ -129,7 +129,7 @@ static uint64_t position_of(const dc_batch *batch, size_t row)
     return batch->positions ? batch->positions[row] : batch->first_position + row;
 }
 
-static dc_status report(dc_flow *flow, const dc_note *note, dc_error *err)
+static dc_status report(dc_flow *flow, const dc_note *note, bool from_sink, dc_error *err)
 {
     dc_source *source = flow->source;
     if (!flow->located && source->ops->position_base)
@@ -145,6 +145,8 @@ static dc_status report(dc_flow *flow, const dc_note *note, dc_error *err)
         .row = note->row,
         .column = note->column < schema->count ? schema->fields[note->column].name : NULL,
         .note = note,
+        .from_sink = from_sink,
+        .job = flow->copy->job,
     };
     flow->tally->rows.dirty++;
     return dc_dirty_report(flow->dirty, &row, err);
@@ -184,7 +186,7 @@ static void drop_rows(dc_flow *flow, const dc_notes *notes, dc_error *stop)
             size_t index = (size_t)(verdict - DC_BUF_ITEMS(&notes->items, dc_note));
             flow->tally->transformer_errors +=
                 notes == &flow->notes && dc_conversion_transformer_noted(flow->conversion, index);
-            stop->code = report(flow, verdict, stop);
+            stop->code = report(flow, verdict, notes == &flow->sink_notes, stop);
         }
     }
     flow->kept.size = flow->picks.size = count * sizeof(uint32_t);

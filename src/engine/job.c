@@ -1,5 +1,6 @@
 #include "engine/job.h"
 
+#include "base/json_keys.h"
 #include "base/yaml.h"
 #include "engine/constant.h"
 #include "engine/datax_habits.h"
@@ -178,11 +179,11 @@ static dc_status read_root(const dc_context *ctx, dc_job *job, dc_error *err)
     DC_TRY(read_part(job, dc_job_setting_options, p.setting, "job.setting", &p, err));
     job->dry_run = p.dry_run;
 
-    dc_options_warn_unknown((const dc_option *const[]){dc_job_file_options, NULL}, job->root,
-                            "the job file", ctx->log);
-    dc_options_warn_unknown(
+    DC_TRY(dc_options_check_keys((const dc_option *const[]){dc_job_file_options, NULL}, job->root,
+                                 "the job file", ctx->log, err));
+    DC_TRY(dc_options_check_keys(
         (const dc_option *const[]){dc_job_setting_options, dc_cast_options, NULL}, p.setting,
-        "job.setting", ctx->log);
+        "job.setting", ctx->log, err));
 
     DC_TRY(dc_cast_rules_init(p.column, p.setting, &job->arena, &job->rules, err));
     if (job->like_datax) DC_TRY(dc_datax_assume_defaults(&job->rules, &job->arena, err));
@@ -194,14 +195,16 @@ static dc_status read_root(const dc_context *ctx, dc_job *job, dc_error *err)
 dc_status dc_job_parse(dc_slice text, bool yaml, dc_strings definitions, dc_job *job, dc_error *err)
 {
     *job = (dc_job){.variables = json_object_new_object()};
-    if (!job->variables) return dc_fail_memory(err);
+    job->text = (dc_slice){dc_arena_copy(&job->arena, text), text.size};
+    if (!job->variables || !job->text.data) return dc_fail_memory(err);
 
     dc_buf expanded = {0}, converted = {0};
     dc_code st = dc_variables_expand(text, yaml, definitions, &expanded, job->variables, err);
     if (st == DC_OK && yaml)
         st = dc_yaml_to_json(dc_buf_slice(&expanded), DC_JOB_MAX_BYTES, &converted, err);
     if (st == DC_OK)
-        st = dc_json_parse(dc_buf_slice(yaml ? &converted : &expanded), &job->root, err);
+        st = yaml ? dc_json_parse(dc_buf_slice(&converted), &job->root, err)
+                  : dc_json_parse_written(dc_buf_slice(&expanded), &job->root, err);
     if (st == DC_OK) st = dc_variables_check_unset(job->root, job->variables, err);
     dc_buf_release(&converted);
     dc_buf_release(&expanded);
@@ -210,8 +213,7 @@ dc_status dc_job_parse(dc_slice text, bool yaml, dc_strings definitions, dc_job 
 
 dc_status dc_job_check(const dc_context *ctx, dc_job *job, dc_error *err)
 {
-    DC_TRY(dc_secrets_find(job->variables, ctx->log, err));
-    DC_TRY(dc_secrets_find(job->root, ctx->log, err));
+    DC_TRY(dc_secrets_find_in_job(job->root, job->variables, job->text, ctx->log, err));
     return read_root(ctx, job, err);
 }
 

@@ -32,6 +32,7 @@ typedef struct dc_job {
     dc_arena arena;
     json_object *root;
     json_object *variables; /* those that the text uses */
+    dc_slice text;          /* before they were put in; empty if the job was not parsed here */
 
     dc_job_plugin reader;
     dc_job_plugin writer;

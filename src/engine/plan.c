@@ -113,7 +113,7 @@ static dc_status take_digests(const dc_copy *copy, dc_plan *plan, json_object *s
                               dc_error *err)
 {
     json_object *masked;
-    DC_TRY(dc_secrets_mask(copy->job->root, copy->ctx->log, &masked, err));
+    DC_TRY(dc_secrets_mask_for_digest(copy->job->root, copy->ctx->log, &masked, err));
     SHA2_CTX digest;
     SHA256Init(&digest);
     dc_buf text = {0};

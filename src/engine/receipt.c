@@ -56,8 +56,11 @@ dc_status dc_receipt_describe(json_object *receipt, const dc_copy *copy, dc_erro
     DC_TRY(dc_json_ensure(receipt, "job", json_type_object, &job, err));
     DC_TRY(dc_json_set_text(job, "hash", digest, err));
     if (copy->job->like_datax) DC_TRY(dc_json_set_bool(job, "datax", true, err));
-    DC_TRY(set_masked(job, "variables", copy->job->variables, copy->ctx->log, err));
-    return set_masked(job, "definition", copy->job->root, copy->ctx->log, err);
+    DC_TRY(set_masked(job, "definition", copy->job->root, copy->ctx->log, err));
+    json_object *variables;
+    DC_TRY(dc_secrets_mask_variables(copy->job->variables, dc_json_member(job, "definition"),
+                                     copy->ctx->log, &variables, err));
+    return dc_json_set_take(job, "variables", variables, err);
 }
 
 /* So that a job of no rows still lists the writer's columns. */
