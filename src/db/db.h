@@ -69,9 +69,18 @@ typedef struct dc_db_loader_ops {
     void (*free)(dc_db_loader *loader);
 } dc_db_loader_ops;
 
+/* Rows, by what the server says that it did with them. */
+typedef struct dc_db_counts {
+    uint64_t inserted, updated;
+    uint64_t upserted; /* one or the other: the server does not say which */
+    uint64_t unknown;  /* it gave no count */
+} dc_db_counts;
+
 /* The first member of each implementation. */
 struct dc_db_loader {
     const dc_db_loader_ops *ops;
+    /* The caller zeroes it, and `send` adds to it. Any other row was ignored or dropped. */
+    dc_db_counts counts;
 };
 
 typedef struct dc_db_driver {
