@@ -35,7 +35,7 @@ const dc_command dc_verify_command = {
     .name = "verify",
     .operands = "[JOB]",
     .max_operands = 1,
-    .summary = "Read a job's source and target again, and succeed only if their rows are equal",
+    .summary = "Read a job's source and target again, and succeed only if the target is right",
     .flags = flags,
     .examples =
         "decant verify ledger.json\n"

@@ -1,5 +1,7 @@
 #include "engine/balance.h"
 
+#include "types/number.h"
+
 typedef struct reckoning {
     dc_buf rows;
     dc_column picked;
@@ -56,4 +58,35 @@ dc_status dc_balance_add(dc_column_tally *tally, const dc_column *source,
     dc_column_release(&r.picked);
     dc_buf_release(&r.rows);
     return st;
+}
+
+static dc_status add_sum(dc_sum *total, dc_sum *sum, dc_buf *text, dc_error *err)
+{
+    text->size = 0;
+    DC_TRY(dc_sum_print(sum, text, err));
+    return dc_sum_add_text(total, dc_buf_slice(text), false, err);
+}
+
+dc_status dc_balance_source_total(const dc_column_tally *tally, dc_arena *arena, const char **out,
+                                  dc_error *err)
+{
+    dc_sum *total;
+    dc_buf text = {0};
+    DC_TRY(dc_sum_new(&total, err));
+    dc_code st = add_sum(total, tally->sum, &text, err);
+    for (size_t part = 0; st == DC_OK && part < DC_BALANCE_PARTS; part++)
+        st = add_sum(total, tally->balance[part], &text, err);
+    text.size = 0;
+    if (st == DC_OK) st = dc_sum_print(total, &text, err);
+    *out = st == DC_OK ? dc_arena_copy(arena, dc_buf_slice(&text)) : NULL;
+    dc_buf_release(&text);
+    dc_sum_free(total);
+    return st == DC_OK && !*out ? dc_fail_memory(err) : st;
+}
+
+bool dc_totals_agree(const char *a, const char *b)
+{
+    dc_number left, right;
+    return dc_number_scan(dc_slice_of(a), &left) && dc_number_scan(dc_slice_of(b), &right) &&
+           dc_number_compare(&left, &right) == 0;
 }

@@ -21,4 +21,10 @@ dc_status dc_balance_add(dc_column_tally *tally, const dc_column *source,
                          const dc_cast_rules *rules, const dc_column *written,
                          const dc_buf *entries, dc_error *err);
 
+/* For a column with a sum: that, and all parts of its balance. */
+dc_status dc_balance_source_total(const dc_column_tally *tally, dc_arena *arena, const char **out,
+                                  dc_error *err);
+/* Whether two printed totals are one number, whatever their scales. */
+bool dc_totals_agree(const char *a, const char *b);
+
 #endif

@@ -5,8 +5,13 @@
 #include "app/verify/differences.h"
 #include "app/verify/side.h"
 
-/* Counts, totals and hashes side by side, and then what the job left out or rounded. */
-dc_status dc_report_tallies(const dc_side sides[2], FILE *out, bool *equal, dc_error *err);
+typedef struct dc_outcome {
+    bool agree; /* the target has the rows that it should have */
+    bool exact; /* and no row or value was left out or altered on its way there */
+} dc_outcome;
+
+/* Counts, totals and hashes side by side, with the amounts that explain a gap between them. */
+dc_status dc_report_tallies(const dc_side sides[2], FILE *out, dc_outcome *outcome, dc_error *err);
 void dc_report_odd_rows(const dc_side sides[2], const dc_odd_rows *rows, FILE *out);
 
 #endif

@@ -3,6 +3,8 @@
 #include <pthread.h>
 
 #include "app/registry.h"
+#include "app/verify/audit.h"
+#include "app/verify/columns.h"
 
 static dc_status discard_rows(dc_sink *sink, const dc_batch *batch, dc_notes *notes, dc_error *err)
 {
@@ -26,7 +28,7 @@ static dc_status open_discarder(void *self, const dc_attempt *attempt, dc_sink *
     return DC_OK;
 }
 
-/* The variant is the schema. */
+/* The variant is the target. */
 static dc_status configure_discarder(const dc_plugin_setup *setup, void **self, dc_error *err)
 {
     *self = (void *)setup->variant;
@@ -35,7 +37,7 @@ static dc_status configure_discarder(const dc_plugin_setup *setup, void **self, 
 
 static dc_target discarder_target(const void *self)
 {
-    return (dc_target){.schema = *(const dc_schema *)self, .idempotent = true};
+    return *(const dc_target *)self;
 }
 
 /* The writer's types without its rules, which were applied when the rows were written. */
@@ -43,15 +45,17 @@ static dc_status make_discarder(dc_side *side, const dc_copy *copy, dc_error *er
 {
     static const dc_option *const no_options[] = {NULL};
     const dc_schema *written = &copy->target.schema;
-    dc_schema *schema = dc_arena_alloc(&side->job.arena, 1, sizeof *schema);
+    dc_target *target = dc_arena_alloc(&side->job.arena, 1, sizeof *target);
     dc_field *fields = dc_arena_alloc(&side->job.arena, written->count, sizeof *fields);
-    if (!schema || !fields) return dc_fail_memory(err);
+    if (!target || !fields) return dc_fail_memory(err);
     for (size_t i = 0; i < written->count; i++)
         fields[i] = (dc_field){written->fields[i].name, written->fields[i].type,
                                .native = written->fields[i].native};
-    *schema = (dc_schema){fields, written->count};
+    *target = (dc_target){.schema = {fields, written->count},
+                          .idempotent = true,
+                          .destinations = copy->target.destinations};
     side->discarder = (dc_writer){
-        .plugin = {copy->writer->plugin.name, "", no_options, schema, configure_discarder},
+        .plugin = {copy->writer->plugin.name, "", no_options, target, configure_discarder},
         .target = discarder_target,
         .open = open_discarder};
     return DC_OK;
@@ -79,7 +83,8 @@ static dc_status build_job(const dc_copy *copy, const dc_read_back *which, json_
 static dc_status connect_target(dc_side *side, dc_copy *copy, dc_error *err)
 {
     const dc_reader *reader;
-    side->job.hashed = side->job.unsplit_text = true;
+    side->job.hashed = side->job.sums_integers = side->job.unsplit_text = true;
+    side->writing = copy;
     copy->target = copy->writer->target(copy->sink.self);
     DC_TRY(make_discarder(side, copy, err));
     DC_TRY(dc_registry_find_reader(side->job.reader.name, &reader, err));
@@ -110,7 +115,7 @@ dc_status dc_side_of_target(dc_side *side, dc_copy *copy, const dc_read_back *wh
 
 void dc_side_of_source(dc_side *side, dc_copy *copy)
 {
-    copy->job->hashed = true;
+    copy->job->hashed = copy->job->sums_integers = true;
     side->label = "source";
     side->copy = copy;
 }
@@ -118,6 +123,7 @@ void dc_side_of_source(dc_side *side, dc_copy *copy)
 void dc_side_release(dc_side *side)
 {
     dc_tally_release(&side->tally);
+    dc_findings_release(&side->findings);
     dc_copy_release(&side->own_copy);
     dc_job_release(&side->job);
 }
@@ -125,6 +131,8 @@ void dc_side_release(dc_side *side)
 typedef struct reading {
     dc_side *side;
     const dc_row_tap *tap;
+    bool is_first;
+    dc_audit *audit; /* of a first reading */
     dc_plan plan;
     dc_code st;
     dc_error err;
@@ -134,27 +142,70 @@ static dc_status plan_side(reading *r, dc_error *err)
 {
     dc_side *side = r->side;
     if (!side->copy) return DC_OK;
-    dc_tally_release(&side->tally);
     side->tally.hashed = true;
+    if (r->is_first)
+        DC_TRY(dc_audit_new(side->copy, side->label, side->as_stored, &side->findings, &r->audit,
+                            err));
     dc_code st = dc_plan_make(side->copy, &r->plan, err);
     if (st != DC_ERR_NOT_FOUND || !side->may_be_absent) return st;
-    dc_warn(side->copy->ctx, "the %s has no rows: %s", side->label, err->message);
+    if (r->is_first) dc_warn(side->copy->ctx, "the %s has no rows: %s", side->label, err->message);
     return DC_OK;
+}
+
+static dc_status tally_destinations(dc_side *side, const dc_plan *plan, dc_error *err)
+{
+    size_t count = side->copy->target.destinations;
+    dc_arena *arena = &side->tally.arena;
+    if (count <= 1) return DC_OK;
+    side->destinations = dc_arena_alloc(arena, count, sizeof *side->destinations);
+    if (!side->destinations) return dc_fail_memory(err);
+    for (size_t i = 0; i < plan->task_count; i++) {
+        json_object *split = dc_json_item(dc_json_item(plan->tasks, i), 0);
+        dc_destination_tally *to = &side->destinations[dc_json_int(split, "destination")];
+        dc_tally task = {0};
+        dc_code st = dc_tally_merge(&task, dc_json_member(plan->results[i], "tally"), err);
+        to->rows += task.rows.written;
+        to->row_hash += task.row_hash;
+        dc_tally_release(&task);
+        DC_TRY(st);
+        const char *table = dc_json_text(split, "table");
+        if (!to->table) to->table = dc_arena_copy(arena, dc_slice_of(table ? table : ""));
+        if (!to->table) return dc_fail_memory(err);
+    }
+    return DC_OK;
+}
+
+/* Another program's folder need only have the same values. */
+static dc_status survey_files(dc_side *side, dc_error *err)
+{
+    if (side->copy->reader->input != DC_INPUT_FILES) return DC_OK;
+    if (!side->writing) return dc_survey_source_files(side->copy, &side->findings, err);
+    dc_target_files files = {side->copy, side->writing->job->writer.parameters,
+                             side->may_be_absent ? DC_FOUND_DIFFERENCE : DC_FOUND_DEPARTURE};
+    return dc_survey_target_files(&files, &side->findings, err);
+}
+
+static dc_status take_results(reading *r, dc_error *err)
+{
+    dc_side *side = r->side;
+    for (size_t i = 0; i < r->plan.task_count; i++)
+        DC_TRY(dc_tally_merge(&side->tally, dc_json_member(r->plan.results[i], "tally"), err));
+    DC_TRY(tally_destinations(side, &r->plan, err));
+    DC_TRY(dc_audit_finish(r->audit, &side->tally, err));
+    return side->tally.rows.read > 0 ? survey_files(side, err) : DC_OK;
 }
 
 static void *read_side(void *user)
 {
     reading *r = user;
-    const dc_copy *copy = r->side->copy;
     if (r->plan.task_count == 0) return NULL;
+    const dc_copy *copy = r->audit ? dc_audit_copy(r->audit) : r->side->copy;
     dc_dirty_policy every_row = {.limit = {.rows = INT64_MAX, .share = -1}};
     r->st = dc_workers_run(
         &(dc_assignment){.copy = copy, .plan = &r->plan, .dirty = &every_row, .tap = r->tap},
         &r->err);
-    dc_copy_release_snapshot(copy);
-    for (size_t i = 0; r->st == DC_OK && i < r->plan.task_count; i++)
-        r->st =
-            dc_tally_merge(&r->side->tally, dc_json_member(r->plan.results[i], "tally"), &r->err);
+    dc_copy_release_snapshot(r->side->copy);
+    if (r->st == DC_OK && r->is_first) r->st = take_results(r, &r->err);
     return NULL;
 }
 
@@ -177,10 +228,24 @@ static dc_status read_both(reading both[2], dc_error *err)
     return DC_OK;
 }
 
+static dc_status read_sides(dc_side sides[2], const dc_row_tap taps[2], bool is_first,
+                            dc_error *err)
+{
+    reading both[2] = {{&sides[0], &taps[0], is_first}, {&sides[1], &taps[1], is_first}};
+    dc_code st = read_both(both, err);
+    for (size_t i = 0; i < 2; i++) {
+        dc_audit_free(both[i].audit);
+        dc_plan_release(&both[i].plan);
+    }
+    return st;
+}
+
 dc_status dc_sides_read(dc_side sides[2], const dc_row_tap taps[2], dc_error *err)
 {
-    reading both[2] = {{&sides[0], &taps[0]}, {&sides[1], &taps[1]}};
-    dc_code st = read_both(both, err);
-    for (size_t i = 0; i < 2; i++) dc_plan_release(&both[i].plan);
-    return st;
+    return read_sides(sides, taps, true, err);
+}
+
+dc_status dc_sides_read_again(dc_side sides[2], const dc_row_tap taps[2], dc_error *err)
+{
+    return read_sides(sides, taps, false, err);
 }

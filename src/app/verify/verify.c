@@ -64,8 +64,9 @@ static dc_status choose_sides(comparison *c, const dc_context *ctx, dc_error *er
 /* Only a receipt for files says exactly which rows are a run's. */
 static bool may_hold_other_rows(const comparison *c)
 {
-    return c->loaded.copy.target.old_rows != DC_OLD_ROWS_GO &&
-           dc_json_count(dc_json_member(c->receipt, "files")) == 0;
+    bool shared = c->loaded.copy.target.old_rows != DC_OLD_ROWS_GO ||
+                  dc_findings_have(&c->sides[1].findings, DC_FOUND_CLUE);
+    return shared && dc_json_count(dc_json_member(c->receipt, "files")) == 0;
 }
 
 static dc_status explain(comparison *c, dc_error *err)
@@ -83,54 +84,106 @@ static dc_status explain(comparison *c, dc_error *err)
     return has_more && may_hold_other_rows(c) ? dc_error_hint(err, NARROW_HINT) : DC_ERR_DATA;
 }
 
-/* Dirty rows are no difference only where a run could have skipped them. */
-static dc_status check_skipped(const dc_side *side, dc_error *err)
+/* Rows that the job leaves out are no difference only where a run could have succeeded. */
+static dc_status check_runnable(const dc_side *side, dc_error *err)
 {
     if (!side->copy || side->as_stored) return DC_OK;
+    const dc_row_counts *rows = &side->tally.rows;
     dc_error_limit limit = side->copy->job->error_limit;
-    if (limit.rows < 0 && limit.share < 0 && side->tally.rows.dirty > 0)
+    if (limit.rows < 0 && limit.share < 0 && rows->dirty > 0)
         dc_error_set(err, DC_ERR_DATA, "the source has dirty rows, and the job has no errorLimit");
-    else if (dc_dirty_check_total(limit, &side->tally.rows, err) == DC_OK)
+    else if (rows->written < side->copy->min_rows)
+        dc_error_set(err, DC_ERR_DATA, "the source gives %" PRId64 " rows, fewer than minRows",
+                     rows->written);
+    else if (dc_dirty_check_total(limit, rows, err) == DC_OK)
         return DC_OK;
     return dc_error_hint(err, "A run on this source fails, so the target is no copy of it.");
 }
 
-static void print_equal(const dc_side *expected, FILE *out)
+/* A transformer leaves no note of the values that it edits. */
+static dc_status name_transformers(comparison *c, dc_error *err)
 {
-    int64_t dirty = expected->tally.rows.dirty;
-    fprintf(out, "the target equals the %s, row for row", expected->label);
-    if (expected->copy && dirty > 0)
-        fprintf(out, ", but for %" PRId64 " dirty row%s", dirty, dirty == 1 ? "" : "s");
-    fputc('\n', out);
+    json_object *content = dc_json_member(dc_json_member(c->loaded.job.root, "job"), "content");
+    json_object *entries = dc_json_member(dc_json_item(content, 0), "transformer");
+    for (size_t i = 0; !c->request->against && i < dc_json_count(entries); i++) {
+        const char *name = dc_json_text(dc_json_item(entries, i), "name");
+        if (name && strcmp(name, "dx_filter") != 0)
+            DC_TRY(dc_findings_add(&c->sides[0].findings, DC_FOUND_DEPARTURE, err,
+                                   "by the job, not a difference: what %s edits", name));
+    }
+    return DC_OK;
+}
+
+static bool found(const comparison *c, dc_finding_kind kind)
+{
+    return dc_findings_have(&c->sides[0].findings, kind) ||
+           dc_findings_have(&c->sides[1].findings, kind);
+}
+
+static void print_findings(const comparison *c, bool with_clues)
+{
+    for (dc_finding_kind kind = 0; kind < DC_FINDING_KINDS; kind++)
+        for (size_t i = 0; i < 2 && (with_clues || kind != DC_FOUND_CLUE); i++)
+            dc_findings_print(&c->sides[i].findings, kind, c->out);
+    (void)fflush(c->out);
+}
+
+static void print_verdict(const comparison *c, bool exact)
+{
+    const dc_side *expected = &c->sides[0];
+    if (exact && !found(c, DC_FOUND_DOUBT))
+        fprintf(c->out, "the target equals the %s, row for row\n", expected->label);
+    else if (exact)
+        fputs("the target has the rows that decant expects, but a server did not confirm them\n",
+              c->out);
+    else if (expected->as_stored)
+        fputs("the target has the other folder's values, with the exceptions above\n", c->out);
+    else
+        fprintf(c->out, "the target holds what %s, which is not an exact copy\n",
+                expected->copy ? "the job makes of the source" : "the run wrote");
+}
+
+static dc_status show_odd_rows(comparison *c, dc_error *err)
+{
+    if (!c->sides[0].copy || c->sides[0].tally.row_hash == c->sides[1].tally.row_hash) return DC_OK;
+    const dc_context *ctx = &c->loaded.ctx;
+    dc_row_tap taps[2];
+    dc_info(ctx, "reading both again, to find the rows that differ");
+    dc_differences_second_taps(c->differences, taps);
+    DC_TRY(dc_sides_read_again(c->sides, taps, err));
+    size_t shown = ctx->hide_values ? 0 : c->request->shown_rows;
+    DC_TRY(dc_differences_collect(c->differences, shown, &c->odd_rows, err));
+    dc_report_odd_rows(c->sides, &c->odd_rows, c->out);
+    (void)fflush(c->out);
+    return DC_OK;
 }
 
 static dc_status compare(comparison *c, dc_error *err)
 {
     dc_row_tap taps[2];
-    bool equal;
+    dc_outcome outcome;
     DC_TRY(dc_differences_new(&c->differences, err));
     dc_differences_first_taps(c->differences, taps);
     DC_TRY(dc_sides_read(c->sides, taps, err));
-    DC_TRY(dc_report_tallies(c->sides, c->out, &equal, err));
-    if (equal) {
-        (void)fflush(c->out);
-        DC_TRY(check_skipped(&c->sides[0], err));
-        print_equal(&c->sides[0], c->out);
-        return DC_OK;
-    }
+    DC_TRY(name_transformers(c, err));
+    DC_TRY(dc_report_tallies(c->sides, c->out, &outcome, err));
+    bool agree = outcome.agree && !found(c, DC_FOUND_DIFFERENCE);
+    print_findings(c, !agree);
 
-    if (c->sides[0].copy && c->sides[0].tally.row_hash != c->sides[1].tally.row_hash) {
-        const dc_context *ctx = &c->loaded.ctx;
-        (void)fflush(c->out);
-        dc_info(ctx, "reading both again, to find the rows that differ");
-        dc_differences_second_taps(c->differences, taps);
-        DC_TRY(dc_sides_read(c->sides, taps, err));
-        size_t shown = ctx->hide_values ? 0 : c->request->shown_rows;
-        DC_TRY(dc_differences_collect(c->differences, shown, &c->odd_rows, err));
-        dc_report_odd_rows(c->sides, &c->odd_rows, c->out);
+    if (found(c, DC_FOUND_MISREAD)) {
+        dc_error_set(err, DC_ERR_DATA,
+                     "the rows that decant read do not match the server's figures");
+        return dc_error_hint(err,
+                             "Unless the table changed meanwhile, decant or its client library "
+                             "misreads it, and a copy of it cannot be trusted.");
     }
-    (void)fflush(c->out);
-    return explain(c, err);
+    if (!agree) {
+        DC_TRY(show_odd_rows(c, err));
+        return explain(c, err);
+    }
+    DC_TRY(check_runnable(&c->sides[0], err));
+    print_verdict(c, outcome.exact && !found(c, DC_FOUND_DEPARTURE));
+    return DC_OK;
 }
 
 dc_status dc_verify(const dc_context *ctx, const dc_verify_request *request, FILE *out,

@@ -86,7 +86,9 @@ static dc_status set_location(const dc_written_files *files, const dc_read_back 
     json_object *paths;
     DC_TRY(dc_json_ensure(parameters, "path", json_type_array, &paths, err));
     if (which->receipt) return add_receipt_paths(arena, folder, which->receipt, paths, err);
-    if (which->path || !files->file_name) return add_path(arena, folder, "", "", paths, err);
+    /* Hive reads every file of a table's folder, whoever wrote it. */
+    if (which->path || files->schema.count > 0 || !files->file_name)
+        return add_path(arena, folder, "", "", paths, err);
     return add_path(arena, folder, files->file_name, "__*", paths, err);
 }
 

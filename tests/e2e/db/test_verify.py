@@ -56,3 +56,85 @@ def test_what_the_writer_fits_is_in_the_balance_and_verifies(decant, db, csv):
 
     assert (wide["sum"], wide["balance"]["rounding"]) == ("1.01", "-0.005")
     decant("verify", load).ok()
+
+
+def lines_of(result):
+    return [" ".join(line.split()) for line in result.stdout.splitlines()]
+
+
+@pytest.mark.only("postgres", "mariadb")
+@pytest.mark.parametrize(
+    ("column", "gap"), [("{decimal}(9,0)", "less rounding"), ("{bigint}", "less other changes")]
+)
+def test_a_rounded_copy_shows_the_true_total_and_the_gap(decant, db, column, gap):
+    source = db.table(COLUMNS, [(i, Decimal("100.49")) for i in range(10)])
+    copy = job(db.reader(source), db.writer(db.table(f"id {{int}}, amount {column}")))
+    decant.run(copy).ok()
+
+    result = decant("verify", copy).ok()
+
+    assert lines_of(result)[2:5] == [
+        "total of amount 1004.90 1000",
+        f"{gap} 4.90",
+        "leaves 1000 1000",
+    ]
+    assert "equal" not in result.stdout
+
+
+@pytest.mark.enough("postgres", "sqlite")
+def test_columns_that_the_job_passes_over_are_named(decant, db):
+    source = db.table("id {int}, fee {int}, net {int}, memo {text}", [(1, 2, 3, "a")])
+    table = db.table("id {int}, total {int}, loaded {int}")
+    reader = db.reader(source, column=["id", "net + 1"])
+    copy = job(reader, db.writer(table, column=["id", "total"]))
+    decant.run(copy).ok()
+
+    text = decant("verify", copy).ok().stdout.lower()
+
+    assert "that the job does not copy: fee, memo\n" in text
+    assert "that the job does not fill: loaded\n" in text
+    assert "equal" not in text
+
+
+@pytest.mark.only("postgres")
+def test_amounts_in_a_floating_point_column_are_not_called_equal(decant, db):
+    source = db.table(COLUMNS, [(1, Decimal("1.25"))])
+    copy = job(db.reader(source), db.writer(db.table("id int, amount float8")))
+    decant.run(copy).ok()
+
+    text = decant("verify", copy).ok().stdout
+
+    assert "with the total 1.25, but floating point in the target" in text and "equal" not in text
+
+
+@pytest.mark.enough("postgres", "sqlite")
+def test_each_target_table_is_held_to_its_own_input(decant, db):
+    sources = [db.table("id {int}", [(1,), (2,)]), db.table("id {int}", [(3,)])]
+    first, second = tables = [db.table("id {int}") for _ in sources]
+    copy = job(db.reader(sources, splitPk="id"), db.writer(tables), channel=4)
+    decant.run(copy).ok()
+    decant("verify", copy).ok()
+
+    db.execute(f"UPDATE {first} SET id = 3 WHERE id = 2")
+    db.execute(f"UPDATE {second} SET id = 2")
+
+    decant("verify", copy).failed(f"rows of {first}", f"rows of {second}")
+
+
+@pytest.mark.only("sqlite")
+def test_a_run_that_failed_on_a_dirty_row_is_not_vouched_for(decant, db, csv):
+    table = db.table(COLUMNS, [(1, 5)])
+    load = job(csv("1,1.00 EUR"), db.writer(table, preSql=["DELETE FROM @table"], atomic=False))
+    decant.run(load).failed()
+    assert db.count(table) == 0
+
+    for flags in ([], ["--datax"]):
+        decant("verify", load, *flags).failed("no errorLimit")
+
+
+@pytest.mark.only("sqlite")
+def test_text_from_a_file_verifies_by_its_receipt(decant, db, csv):
+    load = job(csv("1,10.50"), db.writer(db.table("id integer, amount text")))
+    receipt = decant.run(load).ok().folder / "receipt.json"
+
+    decant("verify", load, "--receipt", receipt).ok()

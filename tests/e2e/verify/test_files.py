@@ -6,11 +6,12 @@ from decimal import Decimal
 
 import pyarrow as pa
 import pytest
-from pyarrow import orc
+from pyarrow import orc, parquet
 
 from harness import (
     data_files,
     job,
+    orc_reader,
     orc_writer,
     read_orc,
     stream_reader,
@@ -49,10 +50,10 @@ def load(tmp_path, target):
     return make
 
 
-def save_orc(path, rows):
+def save_orc(path, rows, amounts=(9, 2)):
     columns = [
         pa.array([int(row[0]) for row in rows]),
-        pa.array([Decimal(row[1]) for row in rows], pa.decimal128(12, 3)),
+        pa.array([Decimal(row[1]) for row in rows], pa.decimal128(*amounts)),
         pa.array([row[2] for row in rows], pa.string()),
     ]
     orc.write_table(pa.table(columns, names=list(COLUMNS)), path)
@@ -115,7 +116,7 @@ def test_the_rows_and_totals_that_differ_are_shown(decant, load, target):
 def test_a_stored_value_is_never_rounded_into_agreement(decant, load, target):
     described = load()
     decant.run(described).ok()
-    save_orc(data_files(target)[0], [["1", "10.001", "rent"], *honest_rows()[1:]])
+    save_orc(data_files(target)[0], [["1", "10.001", "rent"], *honest_rows()[1:]], (12, 3))
 
     decant("verify", described).failed("does not fit the job's types", "10.001")
 
@@ -128,17 +129,103 @@ def test_rounding_and_dirty_rows_are_reported_apart(decant, load):
 
     assert "not a difference: 2 rows dirty" in output
     assert "not a difference: 1 value rounded in amount" in output
-    assert output.endswith("row for row, but for 2 dirty rows\n")
+    lines = [" ".join(line.split()) for line in output.splitlines()]
+    assert lines[1:8] == [
+        "rows 4 2",
+        "less dirty rows 2",
+        "leaves 2 2",
+        "total of amount 1000000000000000000000000000007.005 5.01",
+        "less dirty rows 1000000000000000000000000000002",
+        "less rounding -0.005",
+        "leaves 5.01 5.01",
+    ]
+    assert output.endswith("which is not an exact copy\n") and "equal" not in output
 
 
-def test_old_output_does_not_pass_for_a_source_that_the_job_fails_on(decant, load):
+def test_an_edited_column_is_not_called_equal(decant, load):
+    edit = {"name": "dx_substr", "parameter": {"columnIndex": 2, "paras": ["0", "1"]}}
+    described = load(LINES[:1], transformer=[edit])
+    receipt = decant.run(described).ok().folder / "receipt.json"
+
+    for arguments in ([described], ["--receipt", receipt]):
+        output = decant("verify", *arguments).ok().stdout
+        assert "what dx_substr edits" in output and "equal" not in output
+
+
+def test_source_columns_that_the_job_does_not_copy_are_named(decant, load, tmp_path, target):
+    described = load(["1,1,a,forgotten"])
+    decant.run(described).ok()
+    assert "does not copy: index 3\n" in decant("verify", described).ok().stdout
+
+    (tmp_path / "ids").mkdir()
+    reader = orc_reader(target, [{"name": "id", "type": "long"}])
+    ids = job(reader, orc_writer(tmp_path / "ids", {"id": "bigint"}))
+    decant.run(ids).ok()
+    output = decant("verify", ids).ok().stdout
+    assert "does not copy: amount, memo\n" in output and "equal" not in output
+
+
+RESHAPED = {
+    "amount is double, and not decimal(9,2)": lambda t: t.set_column(1, "amount", [[10.0]]),
+    "amount is string": lambda t: t.set_column(1, "amount", [["10.00"]]),
+    "there are 4 columns, and not 3": lambda t: t.append_column("more", [[1]]),
+    "the column fee stands in the place of amount": lambda t: t.rename_columns(
+        ["id", "fee", "memo"]
+    ),
+}
+
+
+@pytest.mark.parametrize(
+    ("file_type", "module"), [("orc", orc), ("parquet", parquet)], ids=["orc", "parquet"]
+)
+def test_a_file_is_judged_by_the_columns_that_it_declares(decant, load, target, file_type, module):
+    described = load(LINES[:1], orc_writer(target, COLUMNS, fileType=file_type))
+    receipt = decant.run(described).ok().folder / "receipt.json"
+    [path] = data_files(target)
+    written = module.read_table(path)
+
+    for words, reshape in RESHAPED.items():
+        module.write_table(reshape(written), path)
+        decant("verify", described).failed(words)
+    decant("verify", "--receipt", receipt).failed("the column fee")
+    module.write_table(written.rename_columns(["_col0", "_col1", "_col2"]), path)
+    assert decant("verify", described).code == (file_type == "parquet")
+
+
+def test_a_further_field_in_hive_text_is_a_difference(decant, load, target):
+    described = load(LINES[:1], orc_writer(target, COLUMNS, fileType="text"))
+    decant.run(described).ok()
+    save_text(data_files(target)[0], [["1", "10.00", "rent", "more"]])
+
+    decant("verify", described).failed("differs")
+
+
+@pytest.mark.parametrize("stray", ["000000_0", "part__a._COPYING_", "HIVE_UNION_SUBDIR_1/000000_0"])
+def test_every_file_that_hive_would_read_counts(decant, load, target, stray):
+    described = load()
+    receipt = decant.run(described).ok().folder / "receipt.json"
+    [written] = data_files(target)
+    for hidden in ("_old", ".old"):
+        shutil.copy(written, target / hidden)
+    assert EQUAL in decant("verify", described).ok().stdout
+
+    (target / stray).parent.mkdir(exist_ok=True)
+    shutil.copy(written, target / stray)
+
+    result = decant("verify", described).failed("has 5 too many")
+    assert stray in result.stdout or stray.startswith("part__")
+    decant("verify", "--receipt", receipt).ok()
+
+
+def test_old_output_does_not_pass_for_a_source_that_the_job_fails_on(decant, load, target):
     decant.run(load()).ok()
     not_a_number, too_large = [*LINES, "x,1,a"], [*LINES, "5,1e30,a"]
 
     decant("verify", load(not_a_number, errorLimit={"record": 0})).failed("errorLimit.record")
     decant("verify", load(not_a_number, errorLimit={"percentage": 0.1})).failed("percentage")
     assert EQUAL not in decant("verify", load(too_large)).failed("no errorLimit").stdout
-    decant("verify", load(not_a_number)).ok()  # As datax.py would have run it.
+    decant("verify", load(not_a_number), "--datax").failed("no errorLimit")
+    decant("verify", load(writer=orc_writer(target, COLUMNS, minRows=6))).failed("minRows")
 
 
 def test_many_differences_are_counted_exactly_and_a_few_shown(decant, load):
