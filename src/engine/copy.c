@@ -2,6 +2,7 @@
 
 #include "engine/option_tables.h"
 #include "types/cast.h"
+#include "types/names.h"
 
 const dc_option dc_writer_options[] = {
     {"minRows", .type = DC_OPT_INT, .max = INT64_MAX, .offset = offsetof(dc_copy, min_rows),
@@ -121,16 +122,54 @@ static dc_status locate_transformers(const dc_copy *copy, dc_error *err)
     return DC_OK;
 }
 
+static dc_status match_writer(dc_copy *copy, dc_error *err)
+{
+    const dc_writer *writer = copy->writer;
+    DC_TRY(ask_origin(copy, err));
+    if (writer->match && writer->match(copy->sink.self, &copy->origin, err) != DC_OK)
+        return dc_error_context(err, "%s", writer->plugin.name);
+    copy->target = writer->target(copy->sink.self);
+    return DC_OK;
+}
+
+static bool numbers_a_column(const dc_job *job)
+{
+    for (size_t i = 0; i < job->transformer_count; i++)
+        if (dc_transformer_column(job->transformers[i]) != DC_COLUMN_NOT_LOCATED) return true;
+    return false;
+}
+
+/* With "*" the user has chosen no order, so where the writer lists the same names, they decide. */
+static dc_status follow_writers_order(dc_copy *copy, dc_error *err)
+{
+    const dc_schema *target = &copy->target.schema;
+    dc_strings wanted = {dc_arena_alloc(&copy->job->arena, target->count, sizeof(char *))};
+    if (!wanted.items) return dc_fail_memory(err);
+    while (wanted.count < target->count && target->fields[wanted.count].name) {
+        wanted.items[wanted.count] = target->fields[wanted.count].name;
+        wanted.count++;
+    }
+    const size_t *order;
+    DC_TRY(dc_names_order(wanted, copy->origin.names, &copy->job->arena, &order, err));
+    if (!order) return DC_OK;
+    if (!copy->reader->reorder || numbers_a_column(copy->job)) {
+        dc_error_set(err, DC_ERR_CONFIG, "the writer has the reader's columns in another order");
+        return dc_error_hint(err,
+                             "List the reader's \"column\" in the writer's order, or give each "
+                             "transformer a columnName in place of its columnIndex.");
+    }
+    DC_TRY(copy->reader->reorder(copy->source.self, order, err));
+    return match_writer(copy, err);
+}
+
 dc_status dc_copy_connect(dc_copy *copy, dc_error *err)
 {
     static const dc_committer nothing_to_commit = {0};
     const dc_writer *writer = copy->writer;
     DC_TRY(connect_end(&copy->reader->plugin, &copy->source, err));
     DC_TRY(dc_copy_connect_writer(copy, err));
-    DC_TRY(ask_origin(copy, err));
-    if (writer->match && writer->match(copy->sink.self, &copy->origin, err) != DC_OK)
-        return dc_error_context(err, "%s", writer->plugin.name);
-    copy->target = writer->target(copy->sink.self);
+    DC_TRY(match_writer(copy, err));
+    if (copy->origin.all_columns) DC_TRY(follow_writers_order(copy, err));
     copy->committer = writer->committer ? writer->committer(copy->sink.self, &copy->committer_self)
                                         : &nothing_to_commit;
     if (copy->reader->adapt) DC_TRY(adapt_reader(copy, err));

@@ -72,9 +72,17 @@ static dc_status group_splits(const dc_copy *copy, dc_plan *plan, json_object *s
         bool joins = copy->reader->input == DC_INPUT_FILES
                          ? share == task_share
                          : dc_json_member(split, "with_previous") != NULL;
-        if (!task || !joins ||
-            dc_json_int(split, "destination") !=
-                dc_json_int(dc_json_item(task, 0), "destination")) {
+        bool changes_destination =
+            dc_json_int(split, "destination") != dc_json_int(dc_json_item(task, 0), "destination");
+        if (task && joins && changes_destination && copy->reader->input != DC_INPUT_FILES) {
+            dc_error_set(
+                err, DC_ERR_UNSUPPORTED,
+                "tables that go to several tables cannot be read as one task, at one moment");
+            return dc_error_hint(
+                err,
+                "If the source does not change meanwhile, set the reader's \"snapshot\" to false.");
+        }
+        if (!task || !joins || changes_destination) {
             task = json_object_new_array_ext(1);
             task_share = share;
             DC_TRY(dc_json_push_take(plan->tasks, task, err));

@@ -89,6 +89,9 @@ typedef struct dc_reader {
     dc_input_kind input;
     /* Optional. After `configure` it gives what the job spells out; after `connect`, all. */
     dc_origin (*origin)(const void *self);
+    /* Optional, for an origin with all_columns. From now on, column i of the origin and of every
+     * split is the one that was at order[i]. `order` outlives the reader. */
+    dc_status (*reorder)(void *self, const size_t *order, dc_error *err);
     /* Optional. Learns what the writer takes. A column whose field there has a native type is then
      * read as that type's text. The field of a column that a transformer changes is zeroed.
      * `origin` is asked again afterwards. */

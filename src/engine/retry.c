@@ -91,16 +91,19 @@ static dc_status compare_rows(const dc_retry *retry, json_object *record, bool *
     return st;
 }
 
-static dc_status fail_undecided(const dc_retry *retry, json_object *record, dc_error *err)
+static dc_status fail_undecided(const dc_retry *retry, json_object *record, bool rows_are_gone,
+                                dc_error *err)
 {
     json_object *rows = dc_json_member(dc_json_member(record, "receipt"), "rows");
     dc_error_set(err, DC_ERR_EXISTS,
                  "an earlier run of this job committed %" PRId64 " rows to %s and was cut off "
-                 "before it could report that. The input has changed since, so this run may be "
-                 "its retry or a new load; nothing was copied",
-                 dc_json_int(rows, "written"), retry->copy->target.name);
-    return dc_error_hint(err, "The earlier run's rows are in the target. To add the present input "
-                              "to them, run the job with --run-key and a key that is new.");
+                 "before it could report that. %s; nothing was copied",
+                 dc_json_int(rows, "written"), retry->copy->target.name,
+                 rows_are_gone
+                     ? "Another program has since moved or deleted its files"
+                     : "The input has changed since, so this run may be its retry or a new load");
+    return dc_error_hint(err, "Check the target. To add the present input to it, run the job with "
+                              "--run-key and a key that is new.");
 }
 
 /* Whether `record`, which is this job's, stands for the load that this run would make. */
@@ -115,7 +118,9 @@ static dc_status judge(dc_retry *retry, json_object *record, bool *is_retry, dc_
         *is_retry = has_text(record, "fingerprint", retry->plan->fingerprint);
     else
         DC_TRY(compare_rows(retry, record, is_retry, err));
-    return *is_retry || has_key(retry) ? DC_OK : fail_undecided(retry, record, err);
+    bool rows_are_gone = *is_retry && dc_json_member(record, "rowsGone");
+    *is_retry &= !rows_are_gone;
+    return *is_retry || has_key(retry) ? DC_OK : fail_undecided(retry, record, rows_are_gone, err);
 }
 
 static dc_status find_by_job(dc_retry *retry, json_object **out, dc_error *err)

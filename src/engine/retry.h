@@ -9,6 +9,7 @@
  *   "job"          the digest of its job and variables
  *   "key"          the name under which its --run-key is filed
  *   "inputHash"    the hash of the rows that it read, if its input was not files
+ *   "rowsGone"     true, from `find`, if another program has removed what the run committed
  *
  * A job's record is filed under "job-" and the first 32 digits of the job's digest. */
 #ifndef DC_ENGINE_RETRY_H

@@ -3,7 +3,7 @@
 import shutil
 
 from e2e.contract.suite import Store
-from harness import orc_writer, text_lines
+from harness import orc_writer, snapshot, text_lines
 
 
 class Folder(Store):
@@ -23,7 +23,9 @@ class Folder(Store):
         return sorted(map(int, text_lines(self.path)))
 
     def leftovers(self):
-        return [path.name for path in self.path.glob(".*") if "key" not in path.name]
+        """Staging whose owner had not yet signed it is empty, and goes when its lease lapses."""
+        files = snapshot(self.path).items()
+        return [name for name, data in files if name[0] == "." and data and "key" not in name]
 
     def finish_pending(self, decant):
         if (self.path / ".decant-journal").exists():

@@ -125,7 +125,7 @@ class Contract:
             load.store.reset(OLD)
             result = load.start_faulty(step, "kill").wait()
             load.check_end(result, f"a kill at step {step}")
-            assert not load.store.leftovers(), f"after a kill at step {step}"
+            assert load.store.leftovers() == [], f"after a kill at step {step}"
             if not load.mark.exists():
                 break
         assert step > 2, "no step was seen"
@@ -145,7 +145,7 @@ class Contract:
             with contextlib.suppress(subprocess.TimeoutExpired):
                 running.process.wait(seconds * share)
             load.check_end(running.stop(signal.SIGKILL), f"a kill at {share:.0%}", *flags)
-        assert not load.store.leftovers()
+        assert load.store.leftovers() == []
 
     def test_a_twin_that_starts_at_each_third_step(self, load):
         load.prepare(10)

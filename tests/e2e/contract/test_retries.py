@@ -134,6 +134,14 @@ def test_a_retry_copies_again_if_a_reload_has_removed_its_rows(
     assert folder.rows() == [3, 7, 8]
 
 
+def test_a_retry_stops_if_another_program_has_taken_its_files(decant, folder, append, cut_off):
+    cut_off()
+    decant("recover", folder.path).ok()
+    for path in folder.path.glob("part__*"):
+        path.unlink()
+    decant.run(append).failed("moved or deleted", "--run-key")
+
+
 def test_a_plan_carries_its_key_to_the_commit(decant, tmp_path, folder):
     TextFile(tmp_path).fill([7, 8])
     append = decant.job_file(job(TextFile(tmp_path).reader, folder.writer(reload=False)))

@@ -27,7 +27,9 @@ class HdfsFolder(Store):
         return sorted(map(int, self.hdfs.lines(self.path)))
 
     def leftovers(self):
-        names = (path.removeprefix(self.path) for path in self.hdfs.tree(self.path))
+        """Staging whose owner had not yet signed it is empty, and goes when its lease lapses."""
+        entries = (line.split() for line in self.hdfs("dfs", "-ls", "-R", self.path).splitlines())
+        names = (entry[-1].removeprefix(self.path) for entry in entries if entry[4] != "0")
         return [name for name in names if name.startswith("/.") and "key" not in name]
 
     def finish_pending(self, decant):
