@@ -67,3 +67,12 @@ dc_status dc_db_select(dc_db *db, const char *sql, dc_arena *arena, dc_db_rows *
     dc_source_free(source);
     return st;
 }
+
+dc_status dc_db_select_text(dc_db *db, const char *sql, dc_arena *arena, const char **out,
+                            dc_error *err)
+{
+    dc_db_rows rows;
+    DC_TRY(dc_db_select(db, sql, arena, &rows, err));
+    *out = rows.count == 1 ? rows.cells[0] : NULL;
+    return *out ? DC_OK : dc_fail(err, DC_ERR_CONFIG, "the server did not give one value");
+}

@@ -2,11 +2,13 @@
  * library; a dialect (db/dialect.h) knows one system's SQL. All else is written once, above them.
  *
  * A driver's failures carry the server's own words, and a code that decides what happens next:
- *   DC_ERR_DATA       the server refused a value or a row; the connection is still good
- *   DC_ERR_TRANSIENT  a deadlock, a lock timeout or a serialisation failure; likewise
- *   DC_ERR_IO         the server is out of reach, or the connection is lost
- *   DC_ERR_DENIED     a failed login or a missing privilege
- *   DC_ERR_CONFIG     any other refusal, such as bad SQL */
+ *   DC_ERR_DATA          the server refused a value or a row; the connection is still good
+ *   DC_ERR_TRANSIENT     a deadlock, a lock timeout or a serialisation failure; likewise
+ *   DC_ERR_DISCONNECTED  the server is out of reach, or the connection is lost. The server rolls
+ *                        back an open transaction; a statement outside one may have taken effect
+ *   DC_ERR_IN_DOUBT      a commit got no answer, so it may have taken effect
+ *   DC_ERR_DENIED        a failed login or a missing privilege
+ *   DC_ERR_CONFIG        any other refusal, such as bad SQL */
 #ifndef DC_DB_DB_H
 #define DC_DB_DB_H
 
@@ -25,8 +27,7 @@ typedef struct dc_db_login {
     dc_db_url url;
     const char *user; /* the URL's, else the job's; both may be NULL */
     const char *password;
-    /* The job's common.column.timeZone. It is for the job's own SQL: values are read and written
-     * the same way in any session zone. */
+    /* The zone that the job names, for its own SQL. NULL leaves the session in the server's. */
     const dc_zone *zone;
     bool writes; /* false for a reader, which must not create an SQLite file */
 } dc_db_login;
@@ -92,6 +93,8 @@ typedef struct dc_db_driver {
     void (*close)(dc_db *db);
     /* Runs SQL that a user may have written, and drops any rows. */
     dc_status (*execute)(dc_db *db, const char *sql, dc_error *err);
+    /* Optional; otherwise `execute`. Runs a statement whose effect must last for the session. */
+    dc_status (*set_session)(dc_db *db, const char *sql, dc_error *err);
     dc_status (*begin)(dc_db *db, dc_error *err);
     /* After either, each statement commits again. A rollback with nothing open succeeds. */
     dc_status (*commit)(dc_db *db, dc_error *err);
@@ -117,6 +120,12 @@ struct dc_db {
     bool pooled;
 };
 
+/* Whether the server said no to a statement, for its form or for want of a privilege. */
+static inline bool dc_db_is_refusal(dc_code st)
+{
+    return st == DC_ERR_CONFIG || st == DC_ERR_DENIED || st == DC_ERR_UNSUPPORTED;
+}
+
 /* Connects through the driver of the URL's system. */
 dc_status dc_db_connect(const dc_db_login *login, const dc_context *ctx, dc_db **out,
                         dc_error *err);
@@ -131,6 +140,9 @@ typedef struct dc_db_rows {
 } dc_db_rows;
 
 dc_status dc_db_select(dc_db *db, const char *sql, dc_arena *arena, dc_db_rows *out, dc_error *err);
+/* The first cell of a query that gives one row. Fails if that is NULL. */
+dc_status dc_db_select_text(dc_db *db, const char *sql, dc_arena *arena, const char **out,
+                            dc_error *err);
 
 /* Copies an array of `const char *` to the arena, but not the text that they point to. */
 dc_status dc_db_keep_strings(const dc_buf *pointers, dc_arena *arena, dc_strings *out,

@@ -56,7 +56,8 @@ struct dc_db_dialect {
     const char *explain;
     /* Optional. The bytes of the text column @ as they are stored, in no character set. */
     const char *stored_bytes;
-    /* Optional, where a reader can wait for a writer. Bounds that wait, unless it has a bound. */
+    /* Optional, where a reader can wait for a writer. Bounds that wait, before the job's "session".
+     */
     const char *limit_lock_waits;
     const dc_db_loading *loading;
 
@@ -114,7 +115,6 @@ struct dc_db_dialect {
     /* A shared snapshot is joined by what follows a table's name. So it outlives `db`, and serves
      * no query that the job wrote. */
     bool snapshot_is_clause;
-    bool snapshot_by_default; /* it needs no privilege beyond reading */
 };
 
 extern const dc_db_dialect dc_postgres_dialect, dc_mysql_dialect, dc_sqlite_dialect;

@@ -3,12 +3,6 @@
 #include "db/dialect.h"
 #include "db/table_name.h"
 
-/* Systems that only imitate another lack its functions. */
-static bool is_refusal(dc_code st)
-{
-    return st == DC_ERR_CONFIG || st == DC_ERR_DENIED;
-}
-
 /* An ODBC URL has its host among the properties, which the label leaves out. */
 static dc_status identify_url(const dc_db_url *url, dc_arena *arena, const char **out,
                               dc_error *err)
@@ -26,7 +20,8 @@ dc_status dc_db_identify_server(dc_db *db, const dc_db_url *url, dc_arena *arena
     *out = NULL;
     dc_code st =
         db->dialect->identify_server ? db->dialect->identify_server(db, arena, out, err) : DC_OK;
-    if (st != DC_OK && !is_refusal(st)) return st;
+    /* Systems that only imitate another lack its functions. */
+    if (st != DC_OK && !dc_db_is_refusal(st)) return st;
     return *out ? DC_OK : identify_url(url, arena, out, err);
 }
 
@@ -39,7 +34,7 @@ dc_status dc_db_identify_table(dc_db *db, const dc_db_url *url, const char *tabl
     if (!name.table) return DC_OK;
     if (db->dialect->identify_table) {
         dc_code st = db->dialect->identify_table(db, table, &name, arena, out, err);
-        if (*out || (st != DC_OK && !is_refusal(st))) return st;
+        if (*out || (st != DC_OK && !dc_db_is_refusal(st))) return st;
     }
     DC_TRY(dc_table_name_parse(table, db->dialect->bare_names, arena, &name, err));
     const char *database = url->database ? url->database : "";

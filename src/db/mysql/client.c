@@ -7,6 +7,10 @@
 static dc_status fail(unsigned number, const char *sqlstate, const char *message, dc_error *err)
 {
     dc_code code = dc_mysql_error_code(number, sqlstate);
+    if (number == CR_SERVER_LOST || number == CR_SERVER_GONE_ERROR ||
+        (number == CR_SSL_CONNECTION_ERROR && strstr(message, "unexpected eof")))
+        return dc_fail(err, code, "the server closed the connection: %s (error %u)", message,
+                       number);
     return dc_fail(err, code, "%s (error %u)", message, number);
 }
 
@@ -61,6 +65,36 @@ dc_status dc_mysql_ask(dc_mysql *my, const char *sql, MYSQL_RES **out, dc_error 
     return dc_db_watch_leave(my->watch, *out ? DC_OK : dc_mysql_fail(my, err), err);
 }
 
+static dc_status keep_row(MYSQL_ROW row, size_t width, dc_arena *arena, dc_buf *cells,
+                          dc_error *err)
+{
+    for (size_t i = 0; i < width; i++) {
+        const char *cell = row[i] ? dc_arena_copy(arena, dc_slice_of(row[i])) : NULL;
+        if (row[i] && !cell) return dc_fail_memory(err);
+        DC_TRY(dc_buf_append(cells, (const void *)&cell, sizeof cell, err));
+    }
+    return DC_OK;
+}
+
+dc_status dc_mysql_select(dc_db *db, const char *sql, dc_arena *arena, dc_db_rows *out,
+                          dc_error *err)
+{
+    dc_mysql *my = dc_mysql_of(db);
+    MYSQL_RES *rows;
+    DC_TRY(dc_mysql_ask(my, sql, &rows, err));
+    *out = (dc_db_rows){.width = my->api.mysql_num_fields(rows)};
+    dc_buf cells = {0};
+    dc_code st = DC_OK;
+    for (MYSQL_ROW row; st == DC_OK && (row = my->api.mysql_fetch_row(rows)); out->count++)
+        st = keep_row(row, out->width, arena, &cells, err);
+    dc_strings kept = {0};
+    if (st == DC_OK) st = dc_db_keep_strings(&cells, arena, &kept, err);
+    out->cells = kept.items;
+    dc_buf_release(&cells);
+    my->api.mysql_free_result(rows);
+    return st;
+}
+
 dc_status dc_mysql_prepare(dc_mysql *my, const char *sql, MYSQL_STMT **out, dc_error *err)
 {
     *out = my->api.mysql_stmt_init(my->conn);
@@ -112,10 +146,16 @@ static dc_status begin(dc_db *db, dc_error *err)
     return dc_mysql_execute(db, "START TRANSACTION", err);
 }
 
-/* Never interrupted, since that would leave its outcome unknown. */
+/* It is not cancelled, since that would leave its outcome unknown. */
 static dc_status commit(dc_db *db, dc_error *err)
 {
-    return run_unwatched(dc_mysql_of(db), dc_slice_of("COMMIT"), err);
+    dc_mysql *my = dc_mysql_of(db);
+    dc_context steady = *db->ctx;
+    steady.cancelled = NULL;
+    dc_db_watch_enter(my->watch, &steady, my);
+    dc_code st = run_unwatched(my, dc_slice_of("COMMIT"), err);
+    if (st == DC_ERR_DISCONNECTED) st = err->code = DC_ERR_IN_DOUBT;
+    return dc_db_watch_leave(my->watch, st, err);
 }
 
 static dc_status rollback(dc_db *db, dc_error *err)

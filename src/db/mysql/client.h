@@ -6,6 +6,7 @@
 
 #include "base/library.h"
 #include "db/mysql/dialect.h"
+#include "db/mysql/zone.h"
 #include "db/watch.h"
 
 // clang-format off
@@ -19,7 +20,7 @@
     X(mysql_stmt_error) X(mysql_stmt_execute) X(mysql_stmt_fetch) X(mysql_stmt_fetch_column) \
     X(mysql_stmt_field_count) X(mysql_stmt_init) X(mysql_stmt_prepare) X(mysql_stmt_sqlstate) \
     X(mysql_stmt_result_metadata) X(mysql_fetch_fields) X(mysql_store_result) X(mysql_use_result) \
-    X(mysql_warning_count) X(mysql_more_results) X(mysql_num_fields)
+    X(mysql_warning_count) X(mysql_more_results) X(mysql_num_fields) X(mysql_get_client_info)
 #define DC_MYSQL_MEMBER(name) DC_LIBRARY_FUNCTION(name);
 
 typedef struct dc_mysql_api {
@@ -27,8 +28,13 @@ typedef struct dc_mysql_api {
 } dc_mysql_api;
 // clang-format on
 
+enum {
+    DC_MYSQL_ZONE_NAME_SIZE = 72
+};
+
 /* What decant must know of a session, which the job's own SQL may have changed. */
 typedef struct dc_mysql_session {
+    char zone_name[DC_MYSQL_ZONE_NAME_SIZE];
     bool zone_is_offset;
     int32_t offset_seconds;
     size_t max_statement_bytes;
@@ -43,6 +49,8 @@ typedef struct dc_mysql {
     int socket;
     dc_db_watch *watch;
     dc_mysql_session session;
+    dc_mysql_zone_rules zone;
+    char learnt_zone[DC_MYSQL_ZONE_NAME_SIZE]; /* whose rules those are */
     bool may_upload;
     dc_slice upload; /* all that the server can be sent as a file; no data between loads */
 } dc_mysql;
@@ -68,6 +76,9 @@ dc_status dc_mysql_fail_statement(dc_mysql *my, MYSQL_STMT *statement, dc_error 
 dc_status dc_mysql_run(dc_mysql *my, dc_slice sql, dc_error *err);
 /* The rows of a small query, for the caller to free. */
 dc_status dc_mysql_ask(dc_mysql *my, const char *sql, MYSQL_RES **out, dc_error *err);
+/* As dc_db_select, with no columns. It sends nothing else, and takes statements such as SHOW. */
+dc_status dc_mysql_select(dc_db *db, const char *sql, dc_arena *arena, dc_db_rows *out,
+                          dc_error *err);
 /* The caller closes `*out` if it is set, even after a failure. */
 dc_status dc_mysql_prepare(dc_mysql *my, const char *sql, MYSQL_STMT **out, dc_error *err);
 /* Breaks the connection, from any thread. */

@@ -70,7 +70,7 @@ static dc_status read_ssl_switches(const dc_db_url *url, tls_mode *out, dc_error
     bool has_authority = dc_db_url_property(url, "serverSslCert");
 
     if (!use && !require && (refused || (!verify && !has_authority)))
-        *out = refused || mariadb ? TLS_DISABLED : TLS_PREFERRED;
+        *out = refused ? TLS_DISABLED : TLS_PREFERRED;
     else if (mariadb && !trust)
         *out = any_host ? TLS_VERIFY_CA : TLS_VERIFY_IDENTITY;
     else
@@ -196,16 +196,33 @@ static dc_status log_in(dc_mysql *my, const dc_db_login *login, const dc_db_host
                                     (unsigned)dc_db_url_port(&login->url, host), NULL, flags))
         return dc_mysql_fail(my, err);
     if (with_tls && !my->api.mysql_get_ssl_cipher(my->conn))
-        return dc_fail(err, DC_ERR_IO, "the server does not offer TLS");
+        return dc_fail(err, DC_ERR_DISCONNECTED, "the server does not offer TLS");
     my->socket = my->api.mysql_get_socket(my->conn);
+    dc_db_keep_alive(my->socket);
     return DC_OK;
+}
+
+/* From 3.4, the library skips its checks of a certificate for these two addresses. */
+static dc_status check_verifiable(dc_mysql *my, const dc_db_host *host, const settings *wanted,
+                                  dc_error *err)
+{
+    static const char *const local[] = {"127.0.0.1", "::1", NULL};
+    const char *version = my->api.mysql_get_client_info();
+    if (wanted->tls < TLS_VERIFY_CA || !dc_db_word_is_among(host->name, local) ||
+        strverscmp(version, "3.4") < 0 || strverscmp(version, "10") >= 0)
+        return DC_OK;
+    dc_error_set(err, DC_ERR_UNSUPPORTED, "Connector/C %s does not verify the certificate of %s",
+                 version, host->name);
+    return dc_error_hint(
+        err, "Write the host as a name that its certificate has, or install libmariadb3 3.3.");
 }
 
 static dc_status try_host(dc_mysql *my, const dc_db_login *login, const dc_db_host *host,
                           const settings *wanted, dc_error *err)
 {
+    DC_TRY(check_verifiable(my, host, wanted, err));
     dc_code st = log_in(my, login, host, wanted, wanted->tls != TLS_DISABLED, err);
-    if (st == DC_ERR_IO && wanted->tls == TLS_PREFERRED &&
+    if (st == DC_ERR_DISCONNECTED && wanted->tls == TLS_PREFERRED &&
         my->api.mysql_errno(my->conn) == CR_SSL_CONNECTION_ERROR)
         st = log_in(my, login, host, wanted, false, err);
     if (st != DC_OK && my->conn && my->api.mysql_errno(my->conn) == CR_PLUGIN_NOT_ALLOWED) {
@@ -219,8 +236,8 @@ static dc_status try_hosts(dc_mysql *my, const dc_db_login *login, const setting
                            dc_error *err)
 {
     if (login->url.host_count == 0) return try_host(my, login, &(dc_db_host){""}, wanted, err);
-    dc_code st = DC_ERR_IO;
-    for (size_t i = 0; i < login->url.host_count && st == DC_ERR_IO; i++) {
+    dc_code st = DC_ERR_DISCONNECTED;
+    for (size_t i = 0; i < login->url.host_count && st == DC_ERR_DISCONNECTED; i++) {
         DC_TRY(dc_context_check(my->base.ctx, err));
         st = try_host(my, login, &login->url.hosts[i], wanted, err);
     }

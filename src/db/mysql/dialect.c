@@ -4,6 +4,7 @@
 #include <mysqld_error.h>
 #include <stdlib.h>
 
+#include "db/properties.h"
 #include "db/table_name.h"
 
 enum {
@@ -14,6 +15,7 @@ enum {
 enum {
     MYSQL_CHECK_VIOLATED = 3819,
     MYSQL_CONVERSION_IMPOSSIBLE = 3988,
+    MYSQL_CLIENT_IDLE = 4031,
 };
 
 dc_code dc_mysql_error_code(unsigned number, const char *sqlstate)
@@ -39,7 +41,9 @@ dc_code dc_mysql_error_code(unsigned number, const char *sqlstate)
     case ER_SPECIFIC_ACCESS_DENIED_ERROR:
     case ER_HOST_NOT_PRIVILEGED: return DC_ERR_DENIED;
     case ER_SERVER_SHUTDOWN:
-    case ER_CONNECTION_KILLED: return DC_ERR_IO;
+    case ER_CON_COUNT_ERROR:
+    case MYSQL_CLIENT_IDLE:
+    case ER_CONNECTION_KILLED: return DC_ERR_DISCONNECTED;
     case ER_NON_UNIQ_ERROR: return DC_ERR_CONFIG; /* an ambiguous name, though its class is 23 */
     case CR_OUT_OF_MEMORY: return DC_ERR_MEMORY;
     default: break;
@@ -47,7 +51,7 @@ dc_code dc_mysql_error_code(unsigned number, const char *sqlstate)
     if (strncmp(sqlstate, "22", 2) == 0 || strncmp(sqlstate, "23", 2) == 0) return DC_ERR_DATA;
     if (strncmp(sqlstate, "40", 2) == 0) return DC_ERR_TRANSIENT;
     bool from_client = number >= CR_MIN_ERROR && number <= CR_MAX_ERROR;
-    return from_client || strncmp(sqlstate, "08", 2) == 0 ? DC_ERR_IO : DC_ERR_CONFIG;
+    return from_client || strncmp(sqlstate, "08", 2) == 0 ? DC_ERR_DISCONNECTED : DC_ERR_CONFIG;
 }
 
 /* In hexadecimal, since what a backslash means depends on the session. */
@@ -95,6 +99,111 @@ dc_status dc_mysql_describe_table(dc_db *db, const char *table, dc_arena *arena,
                          " AND index_name = 'PRIMARY' ORDER BY seq_in_index", arena, &rows, err));
     out->primary_key = (dc_strings){rows.cells, rows.count};
     return DC_OK;
+}
+
+dc_status dc_mysql_lacks_snapshots(dc_db *db, const char *table, bool *out, dc_error *err)
+{
+    dc_arena arena = {0};
+    dc_table_name name;
+    dc_db_rows rows = {0};
+    dc_code st = dc_table_name_parse(table, DC_NAME_KEPT, &arena, &name, err);
+    if (st == DC_OK && name.table)
+        st = ask_catalogue(db,
+                           "SELECT 1 FROM information_schema.tables t "
+                           "JOIN information_schema.engines e ON e.engine = t.engine",
+                           &name, " AND transactions = 'NO'", &arena, &rows, err);
+    *out = rows.count > 0;
+    dc_arena_release(&arena);
+    return st;
+}
+
+/* Some invisible columns hold nothing of the user's: generated ones, and the key that MySQL adds to
+ * a table that has none. */
+dc_status dc_mysql_list_all_columns(dc_db *db, const char *table, dc_arena *arena, dc_strings *out,
+                                    dc_error *err)
+{
+    *out = (dc_strings){0};
+    dc_table_name name;
+    DC_TRY(dc_table_name_parse(table, DC_NAME_KEPT, arena, &name, err));
+    if (!name.table) return DC_OK;
+    dc_db_rows rows;
+    dc_code st =
+        ask_catalogue(db, "SELECT column_name, extra FROM information_schema.columns", &name,
+                      " AND NOT (extra LIKE '%INVISIBLE%' AND (extra LIKE '% GENERATED%' OR "
+                      "column_name = 'my_row_id')) ORDER BY ordinal_position",
+                      arena, &rows, err);
+    if (st != DC_OK) return st == DC_ERR_CONFIG ? DC_OK : st;
+
+    bool any = false;
+    for (size_t i = 0; i < rows.count; i++) {
+        any |= rows.cells[2 * i + 1] && strstr(rows.cells[2 * i + 1], "INVISIBLE");
+        rows.cells[i] = rows.cells[2 * i];
+    }
+    if (any) *out = (dc_strings){rows.cells, rows.count};
+    return DC_OK;
+}
+
+/* MariaDB passes over the comment, and has no UUID. */
+dc_status dc_mysql_identify_server(dc_db *db, dc_arena *arena, const char **out, dc_error *err)
+{
+    return dc_db_select_text(
+        db,
+        "SELECT CONCAT_WS(' ', 'MySQL', @@hostname, @@port, @@server_id, @@datadir "
+        "/*!50700 , @@server_uuid */)",
+        arena, out, err);
+}
+
+static dc_status write_identity(const dc_table_name *name, dc_buf *sql, dc_error *err)
+{
+    DC_TRY(dc_buf_append_text(
+        sql, "SELECT IF(@@lower_case_table_names, LOWER(n), n) FROM (SELECT CONCAT_WS('/', ", err));
+    DC_TRY(name->schema ? dc_mysql_text_literal(name->schema, sql, err)
+                        : dc_buf_append_text(sql, "DATABASE()", err));
+    DC_TRY(dc_buf_append_text(sql, ", ", err));
+    DC_TRY(dc_mysql_text_literal(name->table, sql, err));
+    return dc_buf_append_text(sql, ") n) t", err);
+}
+
+dc_status dc_mysql_identify_table(dc_db *db, const char *table, const dc_table_name *name,
+                                  dc_arena *arena, const char **out, dc_error *err)
+{
+    dc_buf sql = {0};
+    dc_code st = write_identity(name, &sql, err);
+    if (st == DC_OK) st = dc_db_select_text(db, dc_buf_text(&sql), arena, out, err);
+    dc_buf_release(&sql);
+    return st;
+}
+
+dc_status dc_mysql_use_database(dc_db *db, const char *name, dc_error *err)
+{
+    dc_buf sql = {0};
+    dc_code st = dc_buf_append_text(&sql, "USE ", err);
+    if (st == DC_OK) st = dc_sql_name(db, name, &sql, err);
+    if (st == DC_OK) st = db->driver->execute(db, dc_buf_text(&sql), err);
+    dc_buf_release(&sql);
+    return st;
+}
+
+/* A division by zero gives NULL by the server's own rules. The other numbers are about spellings,
+ * indexes, optimiser hints and the optimiser's memory. */
+static bool is_harmless(const char *level, const char *number, const char *message)
+{
+    static const char *const numbers[] = {"1064", "1287", "1365", "1681", "1739", "3123",
+                                          "3124", "3125", "3126", "3127", "3128", "3161",
+                                          "3170", "3719", "3720", "3778", NULL};
+    return !level || !number || !message || strcmp(level, "Note") == 0 ||
+           dc_db_word_is_among(number, numbers) || strstr(message, " is deprecated");
+}
+
+void dc_mysql_drop_harmless_warnings(dc_db_rows *warnings)
+{
+    size_t kept = 0, width = warnings->width;
+    for (size_t i = 0; width == 3 && i < warnings->count; i++) {
+        const char **row = warnings->cells + i * width;
+        if (!is_harmless(row[0], row[1], row[2]))
+            memmove((void *)(warnings->cells + kept++ * width), (void *)row, width * sizeof *row);
+    }
+    warnings->count = kept;
 }
 
 /* The server still reads every key, but sorts and sends only these. */

@@ -13,6 +13,18 @@ dc_status dc_mysql_describe_table(dc_db *db, const char *table, dc_arena *arena,
                                   dc_error *err);
 dc_status dc_mysql_sample_keys(dc_db *db, const dc_db_scan *scan, size_t wanted, dc_buf *sql,
                                dc_error *err);
+dc_status dc_mysql_identify_server(dc_db *db, dc_arena *arena, const char **out, dc_error *err);
+dc_status dc_mysql_identify_table(dc_db *db, const char *table, const dc_table_name *name,
+                                  dc_arena *arena, const char **out, dc_error *err);
+dc_status dc_mysql_list_all_columns(dc_db *db, const char *table, dc_arena *arena, dc_strings *out,
+                                    dc_error *err);
+dc_status dc_mysql_use_database(dc_db *db, const char *name, dc_error *err);
+dc_status dc_mysql_check_replica(dc_db *db, dc_arena *arena, dc_error *err);
+/* Whether the table's engine is known to have no transactions, as MyISAM has none. */
+dc_status dc_mysql_lacks_snapshots(dc_db *db, const char *table, bool *out, dc_error *err);
+/* Drops from the rows of SHOW WARNINGS those that say nothing of a query's rows. */
+void dc_mysql_drop_harmless_warnings(dc_db_rows *warnings);
+
 /* What goes before the rows of a statement in the load's mode, and what goes after them. */
 dc_status dc_mysql_insert_head(const dc_db *db, const dc_db_load *load, dc_buf *sql, dc_error *err);
 dc_status dc_mysql_insert_tail(const dc_db *db, const dc_db_load *load, dc_buf *sql, dc_error *err);

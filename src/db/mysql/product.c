@@ -1,5 +1,6 @@
 #include "db/product.h"
-#include "db/mysql/client.h"
+#include "db/mysql/snapshot.h"
+#include "db/mysql/timestamp.h"
 #include "types/datetime.h"
 
 static dc_status literal(dc_db *db, const dc_type *type, const char *text, dc_buf *sql,
@@ -12,7 +13,10 @@ static dc_status literal(dc_db *db, const dc_type *type, const char *text, dc_bu
     if (type->kind != DC_INSTANT) return dc_sql_quote('\'', '\'', text, sql, err);
 
     dc_timestamp wall = dc_moment_timestamp(&moment);
-    wall.seconds += dc_mysql_of(db)->session.offset_seconds;
+    wall.seconds += dc_mysql_offset(dc_mysql_of(db), type, wall.seconds);
+    /* Within an hour that occurs twice, an index and a comparison put rows in different orders. */
+    while (dc_mysql_is_repeated(type->zone, wall.seconds))
+        wall = (dc_timestamp){.seconds = wall.seconds + 1};
     if (!dc_seconds_in_range(wall.seconds)) return dc_mysql_text_literal(text, sql, err);
     char printed[DC_DATETIME_TEXT_SIZE + 1];
     *dc_timestamp_print(printed, wall) = '\0';
@@ -32,6 +36,13 @@ static dc_status rehearse_load(dc_db *db, dc_db_load *load, dc_error *err)
     return st;
 }
 
+static dc_status list_warnings(dc_db *db, dc_arena *arena, dc_db_rows *out, dc_error *err)
+{
+    DC_TRY(dc_mysql_select(db, "SHOW WARNINGS", arena, out, err));
+    dc_mysql_drop_harmless_warnings(out);
+    return DC_OK;
+}
+
 const dc_db_dialect dc_mysql_dialect = {
     .name = "MySQL",
     .driver = &dc_mysql_driver,
@@ -45,6 +56,15 @@ const dc_db_dialect dc_mysql_dialect = {
     .stored_bytes = "CAST(@ AS BINARY)",
     .rehearse_load = rehearse_load,
     .sample_keys = dc_mysql_sample_keys,
+    .identify_server = dc_mysql_identify_server,
+    .identify_table = dc_mysql_identify_table,
+    .list_all_columns = dc_mysql_list_all_columns,
+    .list_warnings = list_warnings,
+    .check_replica = dc_mysql_check_replica,
+    .name_zone = dc_mysql_name_zone,
+    .begin_snapshot = dc_mysql_begin_snapshot,
+    .begin_snapshots = dc_mysql_begin_snapshots,
+    .use_database = dc_mysql_use_database,
     .loading = &dc_mysql_loading,
 };
 

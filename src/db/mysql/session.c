@@ -2,35 +2,59 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/system.h"
 #include "db/mysql/client.h"
 #include "types/scan.h"
 
 enum {
-    /* Offsets that every version of the server takes. */
-    MIN_OFFSET_MINUTES = -(12 * 60 + 59),
-    MAX_OFFSET_MINUTES = 13 * 60,
     PACKET_OVERHEAD_BYTES = 16,
 };
 
+/* A copy is one long statement, and its transaction waits for the other end. Each server has its
+ * own names for the limits on those, and OceanBase has no value that means none. */
+static dc_status lift_time_limits(dc_mysql *my, dc_arena *arena, dc_error *err)
+{
+    dc_db_rows limits;
+    DC_TRY(dc_mysql_select(&my->base,
+                           "SHOW VARIABLES WHERE variable_name IN ('max_execution_time', "
+                           "'max_statement_time', 'idle_transaction_timeout', "
+                           "'idle_readonly_transaction_timeout', 'idle_write_transaction_timeout', "
+                           "'ob_query_timeout', 'ob_trx_timeout', 'ob_trx_idle_timeout')",
+                           arena, &limits, err));
+    for (size_t i = 0; limits.width == 2 && i < limits.count; i++) {
+        const char *name = limits.cells[2 * i], *value = limits.cells[2 * i + 1];
+        if (!name || !value || !strpbrk(value, "123456789")) continue;
+        const char *sql = dc_arena_printf(arena, "SET SESSION %s = %s", name,
+                                          strncmp(name, "ob_", 3) == 0 ? "2592000000000" : "0");
+        DC_TRY(sql ? dc_mysql_execute(&my->base, sql, err) : dc_fail_memory(err));
+    }
+    return DC_OK;
+}
+
+static dc_status set_variables(dc_mysql *my, const dc_db_login *login, dc_arena *arena,
+                               dc_error *err)
+{
+    /* The server drops a client that keeps it waiting, as a slow other end makes us do. */
+    DC_TRY(dc_mysql_execute(&my->base,
+                            "SET NAMES utf8mb4, autocommit = 1, net_write_timeout = 86400, "
+                            "wait_timeout = 86400, sql_select_limit = 18446744073709551615",
+                            err));
+    dc_code st = lift_time_limits(my, arena, err);
+    if (st != DC_OK && !dc_db_is_refusal(st)) return st;
+
+    const char *variables = dc_db_url_property(&login->url, "sessionVariables");
+    if (!variables) variables = "";
+    if (login->zone && !strcasestr(variables, "time_zone"))
+        DC_TRY(dc_mysql_set_zone(&my->base, login->zone, err));
+    if (!*variables) return DC_OK;
+    const char *sql = dc_arena_printf(arena, "SET %s", variables);
+    return sql ? dc_mysql_execute(&my->base, sql, err) : dc_fail_memory(err);
+}
+
 dc_status dc_mysql_start_session(dc_mysql *my, const dc_db_login *login, dc_error *err)
 {
-    /* An offset needs no zone tables on the server, and has no hour that occurs twice. */
-    int minutes = dc_zone_offset(login->zone, dc_unix_time_ms() / 1000) / 60;
-    if (minutes < MIN_OFFSET_MINUTES || minutes > MAX_OFFSET_MINUTES) minutes = 0;
-    const char *variables = dc_db_url_property(&login->url, "sessionVariables");
-    bool has_variables = variables && *variables;
-
-    /* The server drops a client that keeps it waiting, as a slow other end makes us do. */
-    dc_buf sql = {0};
-    dc_code st = dc_buf_printf(&sql, err,
-                               "SET NAMES utf8mb4, autocommit = 1, time_zone = '%c%02d:%02d', "
-                               "net_write_timeout = 86400, wait_timeout = 86400, "
-                               "sql_select_limit = 18446744073709551615%s%s",
-                               minutes < 0 ? '-' : '+', abs(minutes) / 60, abs(minutes) % 60,
-                               has_variables ? ", " : "", has_variables ? variables : "");
-    if (st == DC_OK) st = dc_mysql_run(my, dc_buf_slice(&sql), err);
-    dc_buf_release(&sql);
+    dc_arena arena = {0};
+    dc_code st = set_variables(my, login, &arena, err);
+    dc_arena_release(&arena);
     return st == DC_OK ? dc_mysql_read_session(my, err) : st;
 }
 
@@ -47,6 +71,7 @@ static bool keep_variables(MYSQL_ROW row, dc_mysql_session *session)
 {
     for (int i = TIME_ZONE; i < VARIABLE_COUNT; i++)
         if (!row[i]) return false;
+    (void)snprintf(session->zone_name, sizeof session->zone_name, "%s", row[TIME_ZONE]);
     dc_cursor zone = dc_cursor_over(dc_slice_of(row[TIME_ZONE]));
     session->offset_seconds = 0;
     session->zone_is_offset = (*row[TIME_ZONE] == '+' || *row[TIME_ZONE] == '-') &&

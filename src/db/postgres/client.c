@@ -2,11 +2,16 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <pthread.h>
 #include <stdlib.h>
+#include <time.h>
+
+#include "db/watch.h"
 
 enum {
     CANCEL_CHECK_MS = 100,
     GATHER_MS = 1,
+    CANCEL_WAIT_SECONDS = 1,
 };
 
 static int first_line(const char *text)
@@ -17,8 +22,8 @@ static int first_line(const char *text)
 dc_status dc_pg_fail(dc_pg *pg, dc_error *err)
 {
     const char *text = pg->pq.PQerrorMessage(pg->conn);
-    return dc_fail(err, DC_ERR_IO, "lost the connection to PostgreSQL: %.*s", first_line(text),
-                   text);
+    return dc_fail(err, DC_ERR_DISCONNECTED, "lost the connection to PostgreSQL: %.*s",
+                   first_line(text), text);
 }
 
 static bool is_among(const char *state, const char *const *prefixes)
@@ -36,11 +41,11 @@ static dc_code code_of_state(const char *state)
     static const char *const refused[] = {"22", "23", "21000", "44000", "P0001", NULL};
     static const char *const contended[] = {"40001", "40P01", "55P03", NULL};
     static const char *const denied[] = {"28", "42501", NULL};
-    static const char *const gone[] = {"08", "57P", NULL};
+    static const char *const gone[] = {"08", "57P", "25P03", NULL};
     if (is_among(state, refused)) return DC_ERR_DATA;
     if (is_among(state, contended)) return DC_ERR_TRANSIENT;
     if (is_among(state, denied)) return DC_ERR_DENIED;
-    return is_among(state, gone) ? DC_ERR_IO : DC_ERR_CONFIG;
+    return is_among(state, gone) ? DC_ERR_DISCONNECTED : DC_ERR_CONFIG;
 }
 
 static dc_status fail_result(dc_pg *pg, const PGresult *result, dc_error *err)
@@ -51,7 +56,8 @@ static dc_status fail_result(dc_pg *pg, const PGresult *result, dc_error *err)
     if (!state || !message) return dc_pg_fail(pg, err);
     dc_code code = code_of_state(state);
     dc_error_set(err, code, "%s%s (SQLSTATE %s)",
-                 code == DC_ERR_IO ? "lost the connection to PostgreSQL: " : "", message, state);
+                 code == DC_ERR_DISCONNECTED ? "lost the connection to PostgreSQL: " : "", message,
+                 state);
     if (hint) dc_error_set_hint(err, "%s", hint);
     return dc_failure(code);
 }
@@ -68,7 +74,11 @@ static dc_status await_socket(dc_pg *pg, short events, dc_error *err)
         return dc_fail_errno(err, errno, "could not wait for PostgreSQL");
     pg->silent_ms = ready > 0 ? 0 : pg->silent_ms + CANCEL_CHECK_MS;
     if (pg->silence_limit_ms > 0 && pg->silent_ms >= pg->silence_limit_ms)
-        return dc_fail(err, DC_ERR_IO, "PostgreSQL did not answer within the socketTimeout");
+        return dc_fail(err, DC_ERR_DISCONNECTED,
+                       "PostgreSQL did not answer within the socketTimeout");
+    if (pg->silent_ms >= DC_DB_GRACE_MS && dc_context_stop_requested(pg->base.ctx))
+        return dc_fail(err, DC_ERR_DISCONNECTED,
+                       "the job was stopped, and PostgreSQL did not answer");
     if (socket.revents == POLLOUT || pg->pq.PQconsumeInput(pg->conn)) return DC_OK;
     return dc_pg_fail(pg, err);
 }
@@ -105,11 +115,6 @@ static dc_status await_result(dc_pg *pg, PGresult **out, dc_error *err)
     return DC_OK;
 }
 
-static bool is_copy(ExecStatusType status)
-{
-    return status == PGRES_COPY_IN || status == PGRES_COPY_OUT || status == PGRES_COPY_BOTH;
-}
-
 dc_status dc_pg_finish(dc_pg *pg, int sent, PGresult **out, dc_error *err)
 {
     if (sent != 1) return dc_pg_fail(pg, err);
@@ -122,10 +127,10 @@ dc_status dc_pg_finish(dc_pg *pg, int sent, PGresult **out, dc_error *err)
         pg->pq.PQclear(last);
         last = next;
         ExecStatusType status = pg->pq.PQresultStatus(last);
-        if (is_copy(status)) break;
+        if (dc_pg_is_copy(status)) break;
         if (status != PGRES_FATAL_ERROR && status != PGRES_BAD_RESPONSE) continue;
         st = fail_result(pg, last, err);
-        if (st == DC_ERR_IO) break;
+        if (st == DC_ERR_DISCONNECTED) break;
     }
     if (waited != DC_OK) st = waited;
     if (st == DC_OK && !last) st = dc_pg_fail(pg, err);
@@ -136,74 +141,55 @@ dc_status dc_pg_finish(dc_pg *pg, int sent, PGresult **out, dc_error *err)
     return st;
 }
 
-dc_status dc_pg_run(dc_pg *pg, const char *sql, const char *argument, PGresult **out, dc_error *err)
+dc_status dc_pg_text_literal(const char *text, dc_buf *sql, dc_error *err)
 {
-    int sent =
-        pg->pq.PQsendQueryParams(pg->conn, sql, argument ? 1 : 0, NULL, &argument, NULL, NULL, 0);
-    return dc_pg_finish(pg, sent, out, err);
+    DC_TRY(dc_buf_append_text(sql, "E'", err));
+    for (; *text; text++) {
+        if (*text == '\'' || *text == '\\') DC_TRY(dc_buf_append(sql, text, 1, err));
+        DC_TRY(dc_buf_append(sql, text, 1, err));
+    }
+    return dc_buf_append_text(sql, "'", err);
 }
 
-dc_status dc_pg_ask(dc_pg *pg, const char *sql, const char *argument, int64_t *out, dc_error *err)
+typedef struct cancel_request {
+    dc_pg_api pq;
+    PGcancel *cancel;
+} cancel_request;
+
+static void *send_cancel(void *argument)
 {
-    PGresult *result = NULL;
-    DC_TRY(dc_pg_run(pg, sql, argument, &result, err));
-    bool answered = pg->pq.PQntuples(result) > 0 && pg->pq.PQnfields(result) > 0;
-    *out = answered ? strtoll(pg->pq.PQgetvalue(result, 0, 0), NULL, 10) : 0;
-    pg->pq.PQclear(result);
-    return DC_OK;
+    cancel_request *request = argument;
+    char ignored[256];
+    if (request->cancel) request->pq.PQcancel(request->cancel, ignored, sizeof ignored);
+    request->pq.PQfreeCancel(request->cancel);
+    free(request);
+    return NULL;
 }
 
-static bool setting_starts(dc_pg *pg, const char *name, const char *value)
+/* The server would not notice that we have left until it had something to say. PQcancel waits for
+ * an answer with no limit, so it runs on a thread that we can leave behind. */
+static void cancel_statement(dc_pg *pg)
 {
-    const char *now = pg->pq.PQparameterStatus(pg->conn, name);
-    return !now || strncmp(now, value, strlen(value)) == 0;
-}
-
-dc_status dc_pg_execute(dc_db *db, const char *sql, dc_error *err)
-{
-    dc_pg *pg = dc_pg_of(db);
-    PGresult *result = NULL;
-    DC_TRY(dc_pg_finish(pg, pg->pq.PQsendQuery(pg->conn, sql), &result, err));
-    bool copies = is_copy(pg->pq.PQresultStatus(result));
-    pg->pq.PQclear(result);
-    if (copies) return dc_fail(err, DC_ERR_CONFIG, "a job's SQL cannot COPY to or from the client");
-    if (!setting_starts(pg, "client_encoding", "UTF8") || !setting_starts(pg, "DateStyle", "ISO"))
-        return dc_fail(err, DC_ERR_CONFIG,
-                       "client_encoding must stay UTF8 and DateStyle ISO, or values would change");
-    return DC_OK;
-}
-
-dc_status dc_pg_begin(dc_db *db, dc_error *err)
-{
-    return dc_pg_execute(db, "BEGIN", err);
-}
-
-dc_status dc_pg_commit(dc_db *db, dc_error *err)
-{
-    dc_pg *pg = dc_pg_of(db);
-    /* The server answers the COMMIT of a failed transaction by rolling back, with no error. */
-    if (pg->pq.PQtransactionStatus(pg->conn) == PQTRANS_INERROR)
-        return dc_fail(err, DC_ERR_CONFIG, "the transaction has failed, and cannot commit");
-    return dc_pg_execute(db, "COMMIT", err);
-}
-
-dc_status dc_pg_rollback(dc_db *db, dc_error *err)
-{
-    dc_pg *pg = dc_pg_of(db);
-    if (pg->pq.PQtransactionStatus(pg->conn) == PQTRANS_IDLE) return DC_OK;
-    return dc_pg_execute(db, "ROLLBACK", err);
+    cancel_request *request = malloc(sizeof *request);
+    if (!request) return;
+    *request = (cancel_request){pg->pq, pg->pq.PQgetCancel(pg->conn)};
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, send_cancel, request) != 0) {
+        pg->pq.PQfreeCancel(request->cancel);
+        free(request);
+        return;
+    }
+    struct timespec until;
+    clock_gettime(CLOCK_REALTIME, &until);
+    until.tv_sec += CANCEL_WAIT_SECONDS;
+    if (pthread_timedjoin_np(thread, NULL, &until) != 0) pthread_detach(thread);
 }
 
 void dc_pg_close(dc_db *db)
 {
     dc_pg *pg = dc_pg_of(db);
-    if (pg->conn && pg->pq.PQtransactionStatus(pg->conn) == PQTRANS_ACTIVE) {
-        /* The server would not notice that we have left until it had something to say. */
-        char ignored[256];
-        PGcancel *cancel = pg->pq.PQgetCancel(pg->conn);
-        if (cancel) pg->pq.PQcancel(cancel, ignored, sizeof ignored);
-        pg->pq.PQfreeCancel(cancel);
-    }
+    if (pg->conn && pg->pq.PQtransactionStatus(pg->conn) == PQTRANS_ACTIVE) cancel_statement(pg);
     if (pg->conn) pg->pq.PQfinish(pg->conn);
+    dc_buf_release(&pg->local_settings);
     free(pg);
 }

@@ -9,7 +9,7 @@
 
 // clang-format off
 #define DC_PG_FUNCTIONS(X) \
-    X(PQcancel) X(PQclear) X(PQconnectdbParams) X(PQconsumeInput) \
+    X(PQbackendPID) X(PQcancel) X(PQclear) X(PQconnectdbParams) X(PQconsumeInput) \
     X(PQerrorMessage) X(PQfinish) X(PQflush) X(PQfmod) X(PQfname) X(PQfreeCancel) X(PQfreemem) \
     X(PQftype) X(PQgetCancel) X(PQgetCopyData) X(PQgetResult) X(PQgetvalue) X(PQisBusy) \
     X(PQnfields) X(PQntuples) X(PQparameterStatus) X(PQputCopyData) X(PQputCopyEnd) \
@@ -30,11 +30,18 @@ typedef struct dc_pg {
     int version;              /* 150004 for 15.4 */
     int64_t silence_limit_ms; /* socketTimeout, or 0 */
     int64_t silent_ms;
+    dc_buf local_settings; /* behind a pooler, the statements that follow each BEGIN */
+    bool has_own_settings; /* the job has some among them */
 } dc_pg;
 
 static inline dc_pg *dc_pg_of(dc_db *db)
 {
     return (dc_pg *)db;
+}
+
+static inline bool dc_pg_is_copy(ExecStatusType status)
+{
+    return status == PGRES_COPY_IN || status == PGRES_COPY_OUT || status == PGRES_COPY_BOTH;
 }
 
 /* Waits a while for the server to send more. */
@@ -54,6 +61,17 @@ dc_status dc_pg_run(dc_pg *pg, const char *sql, const char *argument, PGresult *
 /* The first value of such a statement, as a number; 0 if there is none. */
 dc_status dc_pg_ask(dc_pg *pg, const char *sql, const char *argument, int64_t *out, dc_error *err);
 
+/* With E, backslashes mean the same under any standard_conforming_strings. */
+dc_status dc_pg_text_literal(const char *text, dc_buf *sql, dc_error *err);
+
+dc_status dc_pg_start_session(dc_pg *pg, const dc_db_login *login, dc_error *err);
+/* Starts a transaction with the statements `begin`. */
+dc_status dc_pg_begin_as(dc_pg *pg, const char *begin, dc_error *err);
+/* These two go around messages that must all reach one session, with its settings. Behind a pooler
+ * they open and end a transaction, unless one is open. The second yields `st` if that failed. */
+dc_status dc_pg_pin(dc_pg *pg, bool *pinned, dc_error *err);
+dc_status dc_pg_unpin(dc_pg *pg, bool pinned, dc_code st, dc_error *err);
+
 /* The start of an INSERT that fills identity columns, as COPY does. */
 dc_status dc_pg_insert_into(const dc_pg *pg, const dc_db_load *load, dc_buf *sql, dc_error *err);
 
@@ -62,6 +80,7 @@ dc_status dc_pg_connect(const dc_db_login *login, const dc_context *ctx, dc_db *
                         dc_error *err);
 void dc_pg_close(dc_db *db);
 dc_status dc_pg_execute(dc_db *db, const char *sql, dc_error *err);
+dc_status dc_pg_set_session(dc_db *db, const char *sql, dc_error *err);
 dc_status dc_pg_begin(dc_db *db, dc_error *err);
 dc_status dc_pg_commit(dc_db *db, dc_error *err);
 dc_status dc_pg_rollback(dc_db *db, dc_error *err);

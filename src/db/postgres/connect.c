@@ -1,11 +1,10 @@
-/* Logs in: the JDBC driver's properties become libpq's, and the session gets fixed forms. */
-#include <stdio.h>
+/* Logs in: the JDBC driver's properties become libpq's. */
 #include <stdlib.h>
 #include <strings.h>
 
-#include "base/system.h"
 #include "db/postgres/client.h"
 #include "db/properties.h"
+#include "db/watch.h"
 
 #define DC_PG_SYMBOL(name) DC_LIBRARY_SYMBOL(dc_pg_api, name),
 static const dc_symbol symbols[] = {DC_PG_FUNCTIONS(DC_PG_SYMBOL){0}};
@@ -129,7 +128,7 @@ static dc_status fail_login(dc_pg *pg, dc_error *err)
     const char *text = pg->pq.PQerrorMessage(pg->conn);
     bool denied = strstr(text, "authentication failed") || strstr(text, "no password supplied") ||
                   strstr(text, "pg_hba.conf");
-    dc_code code = denied ? DC_ERR_DENIED : DC_ERR_IO;
+    dc_code code = denied ? DC_ERR_DENIED : DC_ERR_DISCONNECTED;
     dc_error_set(err, code, "%s", text);
     char *to = err->message;
     for (const char *from = to; *from; from++)
@@ -157,43 +156,9 @@ static dc_status log_in(dc_pg *pg, const dc_db_login *login, dc_error *err)
     if (pg->pq.PQstatus(pg->conn) != CONNECTION_OK) return fail_login(pg, err);
 
     pg->pq.PQsetNoticeProcessor(pg->conn, log_notice, pg);
+    dc_db_keep_alive(pg->pq.PQsocket(pg->conn));
     pg->version = pg->pq.PQserverVersion(pg->conn);
     return pg->pq.PQsetnonblocking(pg->conn, 1) == 0 ? DC_OK : dc_pg_fail(pg, err);
-}
-
-static dc_status set_zone(dc_pg *pg, const dc_zone *zone, dc_error *err)
-{
-    static const char sql[] = "SELECT pg_catalog.set_config('TimeZone', $1, false)";
-    if (!dc_zone_is_fixed(zone)) {
-        dc_code st = dc_pg_run(pg, sql, dc_zone_name(zone), NULL, err);
-        if (st != DC_ERR_DATA) return st; /* else it is a name that only Java knows, such as CTT */
-    }
-    /* Never by name: the server follows POSIX, where GMT+8 is west of Greenwich. */
-    int minutes = dc_zone_offset(zone, dc_unix_time_ms() / 1000) / 60;
-    char posix[32];
-    (void)snprintf(posix, sizeof posix, "UTC%c%d:%02d", minutes > 0 ? '-' : '+', abs(minutes) / 60,
-                   abs(minutes) % 60);
-    return dc_pg_run(pg, sql, posix, NULL, err);
-}
-
-static dc_status set_session(dc_pg *pg, const dc_db_login *login, dc_error *err)
-{
-    int seconds = 0;
-    DC_TRY(dc_db_property_count(&login->url, "socketTimeout", &seconds, err));
-    pg->silence_limit_ms = (int64_t)seconds * 1000;
-
-    /* Values that travel as text must mean the same to every server. */
-    DC_TRY(dc_pg_execute(&pg->base,
-                         pg->version >= 90000
-                             ? "SET DateStyle = ISO; SET IntervalStyle = postgres; "
-                               "SET extra_float_digits = 3"
-                             : "SET DateStyle = ISO; SET extra_float_digits = 2",
-                         err));
-    if (login->zone) DC_TRY(set_zone(pg, login->zone, err));
-    const char *schemas = dc_db_url_property(&login->url, "currentSchema");
-    if (!schemas) return DC_OK;
-    return dc_pg_run(pg, "SELECT pg_catalog.set_config('search_path', $1, false)", schemas, NULL,
-                     err);
 }
 
 dc_status dc_pg_connect(const dc_db_login *login, const dc_context *ctx, dc_db **out, dc_error *err)
@@ -204,7 +169,7 @@ dc_status dc_pg_connect(const dc_db_login *login, const dc_context *ctx, dc_db *
 
     dc_code st = dc_library_load("libpq.so.5", "libpq5", symbols, &pg->pq, err);
     if (st == DC_OK) st = log_in(pg, login, err);
-    if (st == DC_OK) st = set_session(pg, login, err);
+    if (st == DC_OK) st = dc_pg_start_session(pg, login, err);
     if (st == DC_OK)
         *out = &pg->base;
     else

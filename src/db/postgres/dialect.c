@@ -1,6 +1,7 @@
 #include <ctype.h>
 #include <inttypes.h>
 
+#include "db/postgres/catalogue.h"
 #include "db/postgres/client.h"
 
 enum {
@@ -8,17 +9,11 @@ enum {
     MIN_SPLIT_PAGES = 128, /* 1 MB: less is not worth a connection */
 };
 
-/* With E, backslashes mean the same under any standard_conforming_strings. The literal has no
- * type, so the server reads it as the type of the column that it meets. */
+/* The literal has no type, so the server reads it as the type of the column that it meets. */
 static dc_status literal(dc_db *db, const dc_type *type, const char *text, dc_buf *sql,
                          dc_error *err)
 {
-    DC_TRY(dc_buf_append_text(sql, "E'", err));
-    for (; *text; text++) {
-        if (*text == '\'' || *text == '\\') DC_TRY(dc_buf_append(sql, text, 1, err));
-        DC_TRY(dc_buf_append(sql, text, 1, err));
-    }
-    return dc_buf_append_text(sql, "'", err);
+    return dc_pg_text_literal(text, sql, err);
 }
 
 static dc_status keep_names(dc_pg *pg, const PGresult *result, dc_arena *arena, dc_strings *out,
@@ -174,17 +169,15 @@ static dc_status split_storage(dc_db *db, const char *table, size_t wanted, dc_a
     return DC_OK;
 }
 
+static dc_status begin_snapshot(dc_db *db, dc_strings tables, dc_error *err)
+{
+    return dc_pg_begin_as(dc_pg_of(db), "BEGIN ISOLATION LEVEL REPEATABLE READ", err);
+}
+
 static dc_status share_snapshot(dc_db *db, dc_arena *arena, const char **name, dc_error *err)
 {
-    dc_pg *pg = dc_pg_of(db);
-    dc_strings names = {0};
-    DC_TRY(dc_pg_execute(db, "BEGIN ISOLATION LEVEL REPEATABLE READ", err));
-    if (pg->version >= 90600)
-        DC_TRY(dc_pg_execute(db, "SET LOCAL idle_in_transaction_session_timeout = 0", err));
-    DC_TRY(ask_names(pg, "SELECT pg_catalog.pg_export_snapshot()", NULL, arena, &names, err));
-    if (names.count != 1) return dc_fail(err, DC_ERR_CONFIG, "the server named no snapshot");
-    *name = names.items[0];
-    return DC_OK;
+    DC_TRY(begin_snapshot(db, (dc_strings){0}, err));
+    return dc_db_select_text(db, "SELECT pg_catalog.pg_export_snapshot()", arena, name, err);
 }
 
 /* The planner holds the tables' locks. A task can wait only behind someone who waits for the
@@ -194,27 +187,38 @@ static dc_status join_snapshot(dc_db *db, const char *name, dc_buf *suffix, dc_e
     dc_buf sql = {0};
     dc_code st = dc_buf_append_text(
         &sql, "BEGIN ISOLATION LEVEL REPEATABLE READ; SET TRANSACTION SNAPSHOT ", err);
-    if (st == DC_OK) st = literal(db, dc_type_simple(DC_STRING), name, &sql, err);
+    if (st == DC_OK) st = dc_pg_text_literal(name, &sql, err);
     if (st == DC_OK) st = dc_buf_append_text(&sql, "; SET LOCAL lock_timeout = '2min'", err);
-    if (st == DC_OK) st = dc_pg_execute(db, dc_buf_text(&sql), err);
+    if (st == DC_OK) st = dc_pg_begin_as(dc_pg_of(db), dc_buf_text(&sql), err);
     dc_buf_release(&sql);
     return st;
+}
+
+static dc_status describe(dc_db *db, const char *sql, dc_arena *arena, dc_db_columns *out,
+                          dc_error *err)
+{
+    bool pinned;
+    dc_code st = dc_pg_pin(dc_pg_of(db), &pinned, err);
+    if (st == DC_OK) st = dc_pg_describe(db, sql, arena, out, err);
+    return dc_pg_unpin(dc_pg_of(db), pinned, st, err);
 }
 
 static const dc_db_driver driver = {
     .connect = dc_pg_connect,
     .close = dc_pg_close,
     .execute = dc_pg_execute,
+    .set_session = dc_pg_set_session,
     .begin = dc_pg_begin,
     .commit = dc_pg_commit,
     .rollback = dc_pg_rollback,
-    .describe = dc_pg_describe,
+    .describe = describe,
     .query = dc_pg_query,
     .load = dc_pg_load,
 };
 
 const dc_db_dialect dc_postgres_dialect = {
     .name = "PostgreSQL",
+    .bare_names = DC_NAME_LOWER,
     .driver = &driver,
     .name_quotes = {'"', '"'},
     .large_inserts = true,
@@ -226,13 +230,14 @@ const dc_db_dialect dc_postgres_dialect = {
         "AND pg_catalog.row_to_json(a) ->> 'attgenerated' <> ''",
     .rehearse_load = rehearse_load,
     .explain = "EXPLAIN",
-    .limit_lock_waits =
-        "SELECT pg_catalog.set_config(name, '2min', false) FROM pg_catalog.pg_settings "
-        "WHERE name = 'lock_timeout' AND setting = '0'",
+    .limit_lock_waits = "SET lock_timeout = '2min'",
     .loading = &dc_postgres_loading,
     .sample_keys = sample_keys,
     .split_storage = split_storage,
+    .identify_server = dc_pg_identify_server,
+    .identify_table = dc_pg_identify_table,
+    .name_zone = dc_pg_name_zone,
+    .begin_snapshot = begin_snapshot,
     .share_snapshot = share_snapshot,
     .join_snapshot = join_snapshot,
-    .snapshot_by_default = true,
 };

@@ -11,7 +11,7 @@ typedef struct copy_source {
     dc_pg_decoder decoder;
     const dc_column **views;
     dc_buf rows; /* as they were sent */
-    bool drained;
+    bool pinned, drained;
 } copy_source;
 
 /* The server sends one row in each message. */
@@ -31,7 +31,7 @@ static dc_status receive_rows(copy_source *self, size_t max_rows, dc_error *err)
             DC_TRY(self->decoder.started ? dc_pg_receive_bulk(pg, err) : dc_pg_receive(pg, err));
         } else {
             self->drained = true;
-            return dc_pg_finish(pg, size == -1, NULL, err);
+            return dc_pg_unpin(pg, self->pinned, dc_pg_finish(pg, size == -1, NULL, err), err);
         }
     }
     return DC_OK;
@@ -117,7 +117,9 @@ dc_status dc_pg_query(dc_db *db, const dc_db_query *query, dc_source **out, dc_e
     dc_buf sql = {0};
     dc_code st = init_columns(self, query->columns, err);
     if (st == DC_OK) st = write_copy(query, &sql, err);
+    if (st == DC_OK) st = dc_pg_pin(self->pg, &self->pinned, err);
     if (st == DC_OK) st = dc_pg_run(self->pg, dc_buf_text(&sql), NULL, NULL, err);
+    if (st != DC_OK) st = dc_pg_unpin(self->pg, self->pinned, st, err);
     dc_buf_release(&sql);
     if (st == DC_OK)
         *out = &self->base;

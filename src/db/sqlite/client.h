@@ -48,6 +48,11 @@ dc_status dc_sqlite_fail(dc_sqlite *lite, dc_error *err);
 /* Exactly one statement. The caller finalizes `*out`, even after a failure. */
 dc_status dc_sqlite_prepare(dc_sqlite *lite, const char *sql, sqlite3_stmt **out, dc_error *err);
 
+/* Members of the dialect. */
+dc_status dc_sqlite_begin_snapshot(dc_db *db, dc_strings tables, dc_error *err);
+dc_status dc_sqlite_begin_snapshots(dc_db *guard, dc_db *const *connections, size_t count,
+                                    dc_strings tables, dc_error *err);
+
 /* Members of the driver. Any column may hold any value, so each has a verbatim form: 12, 1.5,
  * 'text' with nothing doubled inside, or X'00FF'. */
 dc_status dc_sqlite_describe(dc_db *db, const char *sql, dc_arena *arena, dc_db_columns *out,

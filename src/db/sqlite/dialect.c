@@ -1,3 +1,6 @@
+#include <ctype.h>
+#include <sys/stat.h>
+
 #include "db/sqlite/client.h"
 #include "db/table_name.h"
 
@@ -47,6 +50,31 @@ static dc_status write_statement(const dc_db *db, const dc_db_load *load, dc_buf
     return dc_buf_append_text(sql, ")", err);
 }
 
+static dc_status identify_server(dc_db *db, dc_arena *arena, const char **out, dc_error *err)
+{
+    dc_db_rows path;
+    struct stat file;
+    DC_TRY(dc_db_select(db, "SELECT file FROM pragma_database_list WHERE name = 'main'", arena,
+                        &path, err));
+    if (path.count != 1 || !path.cells[0] || stat(path.cells[0], &file) != 0)
+        return dc_fail(err, DC_ERR_CONFIG, "the database is in no file");
+    *out = dc_arena_printf(arena, "SQLite %llu %llu", (unsigned long long)file.st_dev,
+                           (unsigned long long)file.st_ino);
+    return *out ? DC_OK : dc_fail_memory(err);
+}
+
+/* Case does not matter, even in quotes. */
+static dc_status identify_table(dc_db *db, const char *table, const dc_table_name *name,
+                                dc_arena *arena, const char **out, dc_error *err)
+{
+    char *text =
+        dc_arena_printf(arena, "%s\n%s", name->schema ? name->schema : "main", name->table);
+    if (!text) return dc_fail_memory(err);
+    for (char *at = text; *at; at++) *at = (char)tolower((unsigned char)*at);
+    *out = text;
+    return DC_OK;
+}
+
 const dc_db_dialect dc_sqlite_dialect = {
     .name = "SQLite",
     .driver = &dc_sqlite_driver,
@@ -60,5 +88,9 @@ const dc_db_dialect dc_sqlite_dialect = {
         "SELECT name FROM pragma_table_xinfo(@table, COALESCE(@schema, 'main')) WHERE hidden > 1",
     .write_statement = write_statement,
     .stored_bytes = "CAST(@ AS BLOB)",
+    .identify_server = identify_server,
+    .identify_table = identify_table,
+    .begin_snapshot = dc_sqlite_begin_snapshot,
+    .begin_snapshots = dc_sqlite_begin_snapshots,
     .loading = &dc_sqlite_loading,
 };

@@ -98,6 +98,16 @@ static const char *unless_empty(const char *text)
     return text && text[0] != '\0' ? text : NULL;
 }
 
+static bool sets_zone(dc_strings session)
+{
+    static const char *const forms[] = {"set time zone", "set session time zone", "timezone",
+                                        "time_zone"};
+    for (size_t i = 0; i < session.count; i++)
+        for (size_t k = 0; k < DC_COUNT(forms); k++)
+            if (strcasestr(session.items[i], forms[k])) return true;
+    return false;
+}
+
 dc_status dc_db_endpoint_read(const dc_plugin_setup *setup, bool writes, dc_db_endpoint *out,
                               dc_error *err)
 {
@@ -106,7 +116,7 @@ dc_status dc_db_endpoint_read(const dc_plugin_setup *setup, bool writes, dc_db_e
     DC_TRY(dc_options_read(dc_db_endpoint_options, setup->parameters, setup->arena, &options, err));
     dc_db_login model = {.user = unless_empty(options.user),
                          .password = unless_empty(options.password),
-                         .zone = setup->rules->zone,
+                         .zone = sets_zone(options.session) ? NULL : setup->rules->zone,
                          .writes = writes};
 
     *out =
@@ -122,15 +132,26 @@ dc_status dc_db_endpoint_read(const dc_plugin_setup *setup, bool writes, dc_db_e
     return dc_db_trim_statements(&out->session, setup->arena, err);
 }
 
+dc_status dc_db_endpoint_start(const dc_db_endpoint *endpoint, dc_db *db, const char *first,
+                               dc_error *err)
+{
+    dc_code (*set)(dc_db *, const char *, dc_error *) =
+        db->driver->set_session ? db->driver->set_session : db->driver->execute;
+    if (first) DC_TRY(set(db, first, err));
+    for (size_t i = 0; i < endpoint->session.count; i++)
+        if (set(db, endpoint->session.items[i], err) != DC_OK)
+            return dc_error_context(err, "session[%zu]", i);
+    return DC_OK;
+}
+
 dc_status dc_db_endpoint_open(const dc_db_endpoint *endpoint, const dc_db_login *login,
                               const dc_context *ctx, dc_db **out, dc_error *err)
 {
     dc_db *db = NULL;
     DC_TRY(dc_db_connect(login, ctx, &db, err));
-    for (size_t i = 0; i < endpoint->session.count; i++) {
-        if (db->driver->execute(db, endpoint->session.items[i], err) == DC_OK) continue;
+    if (dc_db_endpoint_start(endpoint, db, NULL, err) != DC_OK) {
         dc_db_close(db);
-        return dc_error_context(err, "session[%zu], %s", i, login->url.label);
+        return dc_error_context(err, "%s", login->url.label);
     }
     *out = db;
     return DC_OK;
@@ -140,6 +161,11 @@ static bool is_star(const char *column)
 {
     column += strspn(column, " ");
     return column[0] == '*' && column[1 + strspn(column + 1, " ")] == '\0';
+}
+
+bool dc_db_lists_all(dc_strings columns)
+{
+    return columns.count == 1 && is_star(columns.items[0]);
 }
 
 dc_status dc_db_check_columns(dc_strings columns, dc_strings excluded, dc_error *err)
@@ -163,45 +189,69 @@ dc_status dc_db_describe_table(dc_db *db, const char *list, const char *table, d
     return sql ? db->driver->describe(db, sql, arena, out, err) : dc_fail_memory(err);
 }
 
-static dc_status drop_column(dc_db_columns *columns, const char *name, dc_error *err)
+static dc_status drop_name(dc_strings *names, const char *name, dc_error *err)
 {
-    size_t found = columns->count;
-    for (size_t i = 0; i < columns->count; i++)
-        if (strcmp(columns->items[i].name, name) == 0 ||
-            (found == columns->count && strcasecmp(columns->items[i].name, name) == 0))
+    size_t found = names->count;
+    for (size_t i = 0; i < names->count; i++)
+        if (strcmp(names->items[i], name) == 0 ||
+            (found == names->count && strcasecmp(names->items[i], name) == 0))
             found = i;
     /* A slip here would copy the very column that was meant to stay behind. */
-    if (found == columns->count)
+    if (found == names->count)
         return dc_fail(err, DC_ERR_CONFIG, "there is no column \"%s\" to exclude", name);
-    columns->count--;
-    memmove(&columns->items[found], &columns->items[found + 1],
-            (columns->count - found) * sizeof *columns->items);
+    names->count--;
+    memmove((void *)&names->items[found], (void *)&names->items[found + 1],
+            (names->count - found) * sizeof *names->items);
     return DC_OK;
 }
 
-static dc_status list_all_but(dc_db *db, const char *table, dc_strings excluded, dc_arena *arena,
-                              dc_buf *list, dc_error *err)
+dc_status dc_db_column_names(dc_db_columns columns, dc_arena *arena, dc_strings *out, dc_error *err)
 {
-    dc_db_columns all;
-    DC_TRY(dc_db_describe_table(db, "*", table, arena, &all, err));
-    for (size_t i = 0; i < excluded.count; i++) DC_TRY(drop_column(&all, excluded.items[i], err));
-    if (all.count == 0) return dc_fail(err, DC_ERR_CONFIG, "\"excludeColumn\" leaves no column");
-    return dc_sql_list(db, all, DC_SQL_ALL, "@", ", ", list, err);
+    out->count = columns.count;
+    out->items = (const char **)dc_arena_alloc(arena, columns.count, sizeof *out->items);
+    if (!out->items) return dc_fail_memory(err);
+    for (size_t i = 0; i < columns.count; i++) out->items[i] = columns.items[i].name;
+    return DC_OK;
+}
+
+/* The names are quoted if `db` is set. */
+static dc_status join_names(dc_db *db, dc_strings names, dc_arena *arena, const char **out,
+                            dc_error *err)
+{
+    dc_buf list = {0};
+    dc_code st = DC_OK;
+    for (size_t i = 0; i < names.count && st == DC_OK; i++) {
+        st = dc_buf_append_text(&list, i > 0 ? ", " : "", err);
+        if (st == DC_OK)
+            st = db ? dc_sql_name(db, names.items[i], &list, err)
+                    : dc_buf_append_text(&list, names.items[i], err);
+    }
+    if (st == DC_OK) *out = dc_arena_copy(arena, dc_buf_slice(&list));
+    dc_buf_release(&list);
+    return st == DC_OK && !*out ? dc_fail_memory(err) : st;
+}
+
+dc_status dc_db_quote_names(dc_db *db, dc_strings names, dc_arena *arena, const char **out,
+                            dc_error *err)
+{
+    return join_names(db, names, arena, out, err);
 }
 
 dc_status dc_db_select_list(dc_db *db, const char *table, dc_strings columns, dc_strings excluded,
                             dc_arena *arena, const char **out, dc_error *err)
 {
-    dc_buf list = {0};
-    dc_code st = DC_OK;
-    if (excluded.count > 0)
-        st = list_all_but(db, table, excluded, arena, &list, err);
-    else
-        for (size_t i = 0; i < columns.count && st == DC_OK; i++)
-            st = dc_buf_printf(&list, err, "%s%s", i > 0 ? ", " : "", columns.items[i]);
-    if (st == DC_OK) *out = dc_arena_copy(arena, dc_buf_slice(&list));
-    dc_buf_release(&list);
-    return st == DC_OK && !*out ? dc_fail_memory(err) : st;
+    dc_strings all = {0};
+    if (dc_db_lists_all(columns) && db->dialect->list_all_columns)
+        DC_TRY(db->dialect->list_all_columns(db, table, arena, &all, err));
+    if (all.count == 0 && excluded.count == 0) return join_names(NULL, columns, arena, out, err);
+    if (all.count == 0) {
+        dc_db_columns visible;
+        DC_TRY(dc_db_describe_table(db, "*", table, arena, &visible, err));
+        DC_TRY(dc_db_column_names(visible, arena, &all, err));
+    }
+    for (size_t i = 0; i < excluded.count; i++) DC_TRY(drop_name(&all, excluded.items[i], err));
+    if (all.count == 0) return dc_fail(err, DC_ERR_CONFIG, "\"excludeColumn\" leaves no column");
+    return dc_db_quote_names(db, all, arena, out, err);
 }
 
 bool dc_db_passes_verbatim(const dc_db_column *from, const dc_db_column *to)

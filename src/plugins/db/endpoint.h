@@ -32,16 +32,29 @@ dc_status dc_db_endpoint_read(const dc_plugin_setup *setup, bool writes, dc_db_e
 dc_status dc_db_endpoint_open(const dc_db_endpoint *endpoint, const dc_db_login *login,
                               const dc_context *ctx, dc_db **out, dc_error *err);
 
+/* Runs the statement `first`, unless it is NULL, and then the session's, on a new connection. */
+dc_status dc_db_endpoint_start(const dc_db_endpoint *endpoint, dc_db *db, const char *first,
+                               dc_error *err);
+
 /* Splits each item on commas, and expands ranges: db.t_[00-15]_old. */
 dc_status dc_db_expand_tables(dc_strings items, dc_arena *arena, dc_strings *out, dc_error *err);
 /* A copy without the spaces around it and the semicolons after it. NULL when memory runs out. */
 const char *dc_db_trim_statement(const char *sql, dc_arena *arena);
+/* The same for a condition, which is never a block. */
+const char *dc_db_trim_condition(const char *sql, dc_arena *arena);
 /* Trims each, and drops the blank ones that job templates leave behind. */
 dc_status dc_db_trim_statements(dc_strings *statements, dc_arena *arena, dc_error *err);
 /* Appends `text` with `table` for each @table. */
 dc_status dc_db_fill_table(const char *text, const char *table, dc_buf *out, dc_error *err);
 
-/* The select list for "column" and "excludeColumn". Names from the server are quoted. */
+/* Whether "column" is ["*"]. */
+bool dc_db_lists_all(dc_strings columns);
+dc_status dc_db_column_names(dc_db_columns columns, dc_arena *arena, dc_strings *out,
+                             dc_error *err);
+/* A select list of names that came from the server. */
+dc_status dc_db_quote_names(dc_db *db, dc_strings names, dc_arena *arena, const char **out,
+                            dc_error *err);
+/* The select list for "column" and "excludeColumn", where "*" takes in invisible columns too. */
 dc_status dc_db_select_list(dc_db *db, const char *table, dc_strings columns, dc_strings excluded,
                             dc_arena *arena, const char **out, dc_error *err);
 /* Refuses an empty list, and "*" among other columns. */

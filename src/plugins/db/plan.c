@@ -1,5 +1,5 @@
 #include "plugins/db/ranges.h"
-#include "plugins/db/reader.h"
+#include "plugins/db/snapshot.h"
 
 /* The planning of one entry of "connection". */
 typedef struct planner {
@@ -8,17 +8,33 @@ typedef struct planner {
     const dc_db_server *server;
     size_t channels_per_table;
     dc_db *db; /* NULL if the server need not be asked */
-    const char *snapshot;
+    dc_db_link *link;
+    bool joins_task; /* its splits go in the task of the split before */
     json_object *splits;
 } planner;
 
+static bool is_pooled(const dc_db_instance *instance)
+{
+    return instance->sharing == DC_DB_SHARING_POOL ||
+           instance->sharing == DC_DB_SHARING_ONE_CONNECTION;
+}
+
 static dc_status add_split(planner *plan, json_object **out, dc_error *err)
 {
-    *out = json_object_new_object();
-    DC_TRY(dc_json_push_take(plan->splits, *out, err));
+    const dc_plugin_setup *setup = &plan->reader->setup;
+    dc_db_instance *instance = plan->link->instance;
+    DC_TRY(dc_json_push_object(plan->splits, out, err));
     DC_TRY(dc_json_set_int(*out, "connection", (int64_t)plan->index, err));
-    DC_TRY(dc_json_set_int(*out, "url", (int64_t)plan->reader->links[plan->index].url, err));
-    return plan->snapshot ? dc_json_set_text(*out, "snapshot", plan->snapshot, err) : DC_OK;
+    DC_TRY(dc_json_set_int(*out, "url", (int64_t)plan->link->url, err));
+    if (plan->joins_task) DC_TRY(dc_json_set_bool(*out, "with_previous", true, err));
+    if (instance->snapshot) return dc_json_set_text(*out, "snapshot", instance->snapshot, err);
+    if (!is_pooled(instance)) return DC_OK;
+
+    /* A pool serves one process. */
+    plan->joins_task |= setup->durable;
+    if (instance->sharing == DC_DB_SHARING_POOL)
+        instance->pool.size = DC_MIN(++instance->split_count, setup->channels);
+    return dc_json_set_bool(*out, "pooled", true, err);
 }
 
 static dc_status find_key(planner *plan, const char *table, const char **out, dc_error *err)
@@ -38,14 +54,6 @@ static dc_status find_key(planner *plan, const char *table, const char **out, dc
     return st == DC_OK && !*out ? dc_fail_memory(err) : st;
 }
 
-static dc_status refuse_detached(dc_error *err)
-{
-    dc_error_set(
-        err, DC_ERR_UNSUPPORTED,
-        "a database that is resumed, or read by other processes, needs \"table\" and \"splitPk\"");
-    return dc_error_hint(err, "Name a column whose values do not change, such as the primary key.");
-}
-
 static dc_status divide(planner *plan, const char *table, const char **by, dc_strings *ranges,
                         dc_error *err)
 {
@@ -59,10 +67,9 @@ static dc_status divide(planner *plan, const char *table, const char **by, dc_st
         if (plan->server->tables.count == 1) wanted *= (size_t)reader->options.split_factor;
         return dc_db_key_ranges(db, &scan, wanted, reader->setup.arena, ranges, err);
     }
-    if (reader->setup.detached) return refuse_detached(err);
     /* As in DataX, each of several tables is one task, so that it can have a target of its own. */
     *by = "storage";
-    if (plan->snapshot && db->dialect->split_storage && reader->source_count == 1)
+    if (plan->link->instance->snapshot && db->dialect->split_storage && reader->source_count == 1)
         return db->dialect->split_storage(db, table, wanted, reader->setup.arena, ranges, err);
     dc_info(reader->setup.ctx, "one channel reads table %s, since there is no splitPk", table);
     return DC_OK;
@@ -79,8 +86,11 @@ static dc_status plan_table(planner *plan, const char *table, dc_error *err)
 {
     dc_strings ranges = {0};
     const char *by = NULL;
-    if (plan->snapshot) DC_TRY(lock_table(plan->db, table, plan->reader->setup.arena, err));
-    if (plan->channels_per_table > 1 || plan->reader->setup.detached)
+    const dc_db_instance *instance = plan->link->instance;
+    if (instance->snapshot) DC_TRY(lock_table(plan->db, table, plan->reader->setup.arena, err));
+    /* Ranges that one connection would read in turn gain nothing. */
+    if (plan->channels_per_table > 1 && instance->sharing != DC_DB_SHARING_ONE_CONNECTION &&
+        instance->sharing != DC_DB_SHARING_ONE_STATEMENT)
         DC_TRY(divide(plan, table, &by, &ranges, err));
 
     for (size_t i = 0; i < DC_MAX(ranges.count, 1); i++) {
@@ -95,41 +105,31 @@ static dc_status plan_table(planner *plan, const char *table, dc_error *err)
     return DC_OK;
 }
 
-static dc_status share_snapshot(planner *plan, dc_error *err)
+static bool may_have_several_splits(const planner *plan)
 {
-    const dc_plugin_setup *setup = &plan->reader->setup;
-    dc_db_snapshot wish = plan->reader->options.snapshot;
-    dc_db *db = plan->db;
-    if (setup->detached && wish == DC_DB_SNAPSHOT_ON)
-        return dc_fail(err, DC_ERR_UNSUPPORTED,
-                       "\"snapshot\" cannot outlast the process that plans the job");
-    if (setup->detached || wish == DC_DB_SNAPSHOT_OFF) return DC_OK;
-    if (wish == DC_DB_SNAPSHOT_AUTO && !db->dialect->snapshot_by_default) return DC_OK;
-    if (!db->dialect->share_snapshot) {
-        dc_error_set(err, DC_ERR_UNSUPPORTED, "%s cannot share a snapshot", db->dialect->name);
-        return dc_error_hint(err, "Read one table with one channel, or remove \"snapshot\".");
-    }
-    dc_code st = db->dialect->share_snapshot(db, setup->arena, &plan->snapshot, err);
-    if (wish == DC_DB_SNAPSHOT_ON || (st != DC_ERR_CONFIG && st != DC_ERR_DENIED)) return st;
-    dc_warn(setup->ctx, "tasks will read at different moments, since no snapshot can be shared: %s",
-            err->message);
-    return db->driver->rollback(db, err);
+    const dc_db_reader_options *given = &plan->reader->options;
+    return plan->link->instance->source_count > 1 ||
+           (plan->channels_per_table > 1 && plan->link->full_names.count > 0 &&
+            (given->key || given->auto_key ||
+             (plan->db->dialect->split_storage && !plan->reader->setup.detached)));
 }
 
-static dc_status plan_server(planner *plan, const dc_db_login *login, dc_error *err)
+static dc_status plan_entry(planner *plan, dc_error *err)
 {
     dc_db_reader *reader = plan->reader;
     const dc_db_server *server = plan->server;
-    if (reader->setup.detached && server->queries.count > 0) return refuse_detached(err);
-    if (server->tables.count + server->queries.count > 1 || plan->channels_per_table > 1 ||
-        reader->setup.detached) {
-        DC_TRY(dc_db_endpoint_open(&reader->endpoint, login, reader->setup.ctx, &plan->db, err));
-        DC_TRY(share_snapshot(plan, err));
+    const dc_db_login *login = dc_db_reader_login(reader, plan->index);
+    if (plan->link->instance->source_count > 1 || plan->channels_per_table > 1) {
+        DC_TRY(dc_db_reader_reach(reader, login, reader->setup.ctx, &plan->db, err));
+        if (reader->options.snapshot != DC_DB_SNAPSHOT_OFF && may_have_several_splits(plan) &&
+            dc_db_choose_sharing(reader, plan->index, plan->db, err) != DC_OK)
+            return dc_error_context(err, "%s", login->url.label);
     }
     for (size_t i = 0; i < server->tables.count; i++)
-        if (plan_table(plan, server->tables.items[i], err) != DC_OK)
+        if (!plan->link->repeats[i] && plan_table(plan, server->tables.items[i], err) != DC_OK)
             return dc_error_context(err, "table %s, %s", server->tables.items[i], login->url.label);
     for (size_t i = 0; i < server->queries.count; i++) {
+        if (plan->link->repeats[i]) continue;
         json_object *split;
         DC_TRY(add_split(plan, &split, err));
         DC_TRY(dc_json_set_int(split, "query", (int64_t)i, err));
@@ -141,10 +141,13 @@ dc_status dc_db_reader_plan(void *self, json_object *splits, dc_error *err)
 {
     dc_db_reader *reader = self;
     size_t tables = 0;
-    for (size_t i = 0; i < reader->endpoint.count; i++)
-        tables += reader->endpoint.servers[i].tables.count;
+    for (size_t i = 0; i < reader->endpoint.count; i++) {
+        tables += reader->links[i].full_names.count;
+        reader->links[i].instance->split_count = 0;
+    }
 
     dc_db_reader_finish(reader);
+    size_t joined_until = 0; /* the last entry of a server whose splits must all be in one task */
     for (size_t i = 0; i < reader->endpoint.count; i++) {
         planner plan = {
             .reader = reader,
@@ -152,22 +155,25 @@ dc_status dc_db_reader_plan(void *self, json_object *splits, dc_error *err)
             .server = &reader->endpoint.servers[i],
             .channels_per_table =
                 tables > 0 ? (reader->setup.tasks_wanted + tables - 1) / tables : 1,
+            .link = &reader->links[i],
+            .joins_task = i > 0 && i <= joined_until,
             .splits = splits,
         };
-        dc_code st = plan_server(&plan, &plan.server->logins[reader->links[i].url], err);
-        if (plan.snapshot)
-            reader->links[i].snapshot = plan.db;
+        dc_code st = plan_entry(&plan, err);
+        const dc_db_instance *instance = plan.link->instance;
+        if (instance->snapshot)
+            plan.link->holder = plan.db;
         else
             dc_db_close(plan.db);
         DC_TRY(st);
+        if (reader->setup.durable && is_pooled(instance))
+            joined_until = DC_MAX(joined_until, instance->last_entry);
     }
-    if (reader->setup.detached)
-        dc_warn(reader->setup.ctx,
-                "the ranges of splitPk are read at different times, with no shared snapshot");
     return DC_OK;
 }
 
-/* Ranges leave no gap and have no upper end, so they divide the table's later rows just as well. */
+/* Ranges leave no gap and have no upper end, so they divide the table's later rows just as well. A
+ * pool needs nothing here, since the first task opens it. */
 dc_status dc_db_reader_renew(void *self, json_object *split, bool uncommitted, dc_error *err)
 {
     dc_db_reader *reader = self;
@@ -176,12 +182,8 @@ dc_status dc_db_reader_renew(void *self, json_object *split, bool uncommitted, d
     dc_arena *arena = reader->setup.arena;
     size_t index = (size_t)dc_json_int(split, "connection");
     dc_db_link *link = &reader->links[index];
-    if (!link->snapshot) {
-        const dc_db_login *login = &reader->endpoint.servers[index].logins[link->url];
-        DC_TRY(dc_db_reader_reach(reader, login, reader->setup.ctx, &link->snapshot, err));
-        DC_TRY(link->snapshot->dialect->share_snapshot(link->snapshot, arena, &link->renewed, err));
-    }
-    dc_db *db = link->snapshot;
+    DC_TRY(dc_db_hold_snapshot(reader, index, err));
+    dc_db *db = link->holder;
     const char *table = dc_json_text(split, "table"), *by = dc_json_text(split, "by");
     if (table && dc_json_int(split, "part") <= 1) {
         dc_strings unused;
@@ -189,5 +191,5 @@ dc_status dc_db_reader_renew(void *self, json_object *split, bool uncommitted, d
         if (by && strcmp(by, "storage") == 0)
             DC_TRY(db->dialect->split_storage(db, table, 2, arena, &unused, err));
     }
-    return dc_json_set_text(split, "snapshot", link->renewed, err);
+    return dc_json_set_text(split, "snapshot", link->instance->snapshot, err);
 }

@@ -1,15 +1,5 @@
 #include "plugins/db/reader.h"
 
-#include <regex.h>
-
-#include "io/charset.h"
-#include "plugins/db/replica.h"
-
-enum {
-    CONNECT_ROUNDS = 3,
-    FIRST_PAUSE_MS = 500,
-};
-
 #define FIELD(name) offsetof(dc_db_reader_options, name)
 
 static const dc_option options[] = {
@@ -47,8 +37,13 @@ static const dc_option options[] = {
      .def = "auto",
      .choices = (const char *const[]){"auto", "true", "false", NULL},
      .offset = FIELD(snapshot),
-     .help = "Whether all tasks read a database at one moment. auto does so on PostgreSQL; true "
-             "does on Oracle too, and fails where it cannot."},
+     .help = "auto reads all tables, ranges and queries of a server at one moment, through one "
+             "connection if it must. true fails rather than fall back to one. false lets each task "
+             "read at its own moment."},
+    {.name = "ignoreWarnings",
+     .type = DC_OPT_STRINGS,
+     .offset = FIELD(ignored_warnings),
+     .help = "The numbers of MySQL warnings that the query may raise without failing the job."},
     {.name = "fetchSize",
      .type = DC_OPT_INT,
      .def = "1024",
@@ -89,20 +84,6 @@ static bool is_blank(const char *text)
     return !text || text[strspn(text, " \t\r\n")] == '\0';
 }
 
-/* Every server can send UTF-8, but not all can hand over their bytes unconverted. */
-static dc_status check_encoding(const dc_db_reader *reader, const dc_db *db, dc_error *err)
-{
-    const char *encoding = reader->options.encoding;
-    if (!encoding) return DC_OK;
-    dc_charset_family family;
-    if (dc_charset_check(encoding, &family, err) != DC_OK)
-        return dc_error_context(err, "mandatoryEncoding");
-    if (db->dialect->stored_bytes || family == DC_CHARSET_UTF8) return DC_OK;
-    dc_error_set(err, DC_ERR_UNSUPPORTED, "\"mandatoryEncoding\" %s is not supported on %s",
-                 encoding, db->dialect->name);
-    return dc_error_hint(err, "Convert the text in \"column\", with the server's own functions.");
-}
-
 static dc_status check_sources(const dc_db_reader *reader, dc_error *err)
 {
     const dc_db_reader_options *given = &reader->options;
@@ -132,7 +113,7 @@ static dc_status tidy_options(dc_db_reader_options *given, dc_arena *arena, dc_e
     /* Integer.MIN_VALUE is how a Java job asks MySQL to stream. */
     if (given->fetch_rows < 1) given->fetch_rows = DC_BATCH_ROWS;
     DC_TRY(dc_db_trim_statements(&given->checks, arena, err));
-    const char *where = dc_db_trim_statement(given->where ? given->where : "", arena);
+    const char *where = dc_db_trim_condition(given->where ? given->where : "", arena);
     if (!where) return dc_fail_memory(err);
     given->where = where[0] ? dc_arena_printf(arena, "(%s\n)", where) : NULL;
     return where[0] && !given->where ? dc_fail_memory(err) : DC_OK;
@@ -153,151 +134,10 @@ dc_status dc_db_reader_configure(const dc_plugin_setup *setup, void **self, dc_e
     return DC_OK;
 }
 
-static dc_status add_hint(const char *hint, const char *table, dc_arena *arena, dc_buf *sql,
-                          dc_error *err)
-{
-    const char *mark = strchr(hint, '#');
-    if (mark) {
-        const char *pattern = dc_arena_copy(arena, (dc_slice){hint, (size_t)(mark - hint)});
-        if (!pattern) return dc_fail_memory(err);
-        regex_t compiled;
-        if (regcomp(&compiled, pattern, REG_EXTENDED | REG_ICASE | REG_NOSUB) != 0)
-            return dc_fail(err, DC_ERR_CONFIG, "\"hint\" has a bad regular expression before #");
-        bool applies = regexec(&compiled, table, 0, NULL, 0) == 0;
-        regfree(&compiled);
-        if (!applies) return DC_OK;
-        hint = mark + 1;
-    }
-    const char *dot = strrchr(table, '.');
-    DC_TRY(dc_db_fill_table(hint, dot ? dot + 1 : table, sql, err));
-    return dc_buf_append_text(sql, " ", err);
-}
-
-static dc_status write_select(const dc_db_reader_options *given, dc_db *db, dc_db_part part,
-                              dc_arena *arena, dc_buf *sql, dc_error *err)
-{
-    const char *list = NULL;
-    DC_TRY(dc_db_select_list(db, part.table, given->columns, given->excluded, arena, &list, err));
-    DC_TRY(dc_buf_append_text(sql, "SELECT ", err));
-    if (given->hint) DC_TRY(add_hint(given->hint, part.table, arena, sql, err));
-    DC_TRY(
-        dc_buf_printf(sql, err, "%s FROM %s%s", list, part.table, part.suffix ? part.suffix : ""));
-    if (given->where) DC_TRY(dc_buf_printf(sql, err, " WHERE %s", given->where));
-    if (!part.range) return DC_OK;
-    return dc_buf_printf(sql, err, " %s (%s)", given->where ? "AND" : "WHERE", part.range);
-}
-
-dc_status dc_db_reader_select(const dc_db_reader *reader, dc_db *db, dc_db_part part,
-                              dc_arena *arena, const char **out, dc_error *err)
-{
-    dc_buf sql = {0};
-    dc_code st = write_select(&reader->options, db, part, arena, &sql, err);
-    if (st == DC_OK) *out = dc_arena_copy(arena, dc_buf_slice(&sql));
-    dc_buf_release(&sql);
-    return st == DC_OK && !*out ? dc_fail_memory(err) : st;
-}
-
-static dc_status vet(dc_db_reader *reader, dc_db *db, dc_error *err)
-{
-    DC_TRY(check_encoding(reader, db, err));
-    if (reader->options.check_replica && db->dialect == &dc_mysql_dialect &&
-        dc_db_check_replica(db, reader->setup.arena, err) != DC_OK)
-        return dc_error_context(err, "checkSlave");
-    for (size_t i = 0; i < reader->options.checks.count; i++) {
-        const char *sql = reader->options.checks.items[i];
-        dc_db_rows rows;
-        if (dc_db_select(db, sql, reader->setup.arena, &rows, err) != DC_OK)
-            return dc_error_context(err, "preSql[%zu]", i);
-        const char *answer = rows.count == 1 ? rows.cells[0] : NULL;
-        if (!answer || answer[0] != '0' || answer[strspn(answer, "0.")] != '\0')
-            return dc_fail(err, DC_ERR_CONFIG, "the reader's preSql[%zu] did not return a single 0",
-                           i);
-    }
-    return DC_OK;
-}
-
-static dc_status try_url(dc_db_reader *reader, const dc_db_login *login, dc_db **out, dc_error *err)
-{
-    dc_db *db = NULL;
-    DC_TRY(dc_db_endpoint_open(&reader->endpoint, login, reader->setup.ctx, &db, err));
-    if (vet(reader, db, err) != DC_OK) {
-        dc_db_close(db);
-        return dc_error_context(err, "%s", login->url.label);
-    }
-    *out = db;
-    return DC_OK;
-}
-
-/* Only a server that was out of reach is tried again: repeating a bad password locks accounts. */
-static dc_status find_url(dc_db_reader *reader, size_t index, dc_db **out, dc_error *err)
-{
-    const dc_db_server *server = &reader->endpoint.servers[index];
-    for (int round = 0;; round++) {
-        bool all_unreachable = true;
-        for (size_t url = 0; url < server->login_count; url++) {
-            reader->links[index].url = url;
-            dc_code st = try_url(reader, &server->logins[url], out, err);
-            if (st == DC_OK || st == DC_ERR_CANCELLED) return st;
-            all_unreachable &= st == DC_ERR_IO;
-            if (url + 1 < server->login_count)
-                dc_log_failure(reader->setup.ctx->log, DC_LOG_WARN, err);
-        }
-        if (!all_unreachable || round + 1 == CONNECT_ROUNDS) return dc_failure(err->code);
-        DC_TRY(dc_context_sleep(reader->setup.ctx, FIRST_PAUSE_MS << round, err));
-    }
-}
-
-static dc_status rehearse(dc_db *db, const char *sql, dc_arena *arena, dc_db_columns *out,
-                          dc_error *err)
-{
-    DC_TRY(db->driver->describe(db, sql, arena, out, err));
-    if (!db->dialect->explain) return DC_OK;
-    const char *plan = dc_arena_printf(arena, "%s %s", db->dialect->explain, sql);
-    return plan ? db->driver->execute(db, plan, err) : dc_fail_memory(err);
-}
-
-/* The first table or query sets the reader's columns, and each other one must have as many. */
-static dc_status inspect(dc_db_reader *reader, dc_db *db, const char *table, const char *sql,
-                         dc_arena *scratch, dc_error *err)
-{
-    bool is_first = reader->source_count++ == 0;
-    dc_arena *arena = is_first ? reader->setup.arena : scratch;
-    dc_db_columns columns;
-    if (table)
-        DC_TRY(dc_db_reader_select(reader, db, (dc_db_part){.table = table}, arena, &sql, err));
-    DC_TRY(rehearse(db, sql, arena, &columns, err));
-    if (is_first) reader->columns = columns;
-    if (columns.count != reader->columns.count)
-        return dc_fail(err, DC_ERR_CONFIG, "it gives %zu columns, but the first gives %zu",
-                       columns.count, reader->columns.count);
-    for (size_t i = 0; i < columns.count; i++) {
-        dc_db_column *first = &reader->columns.items[i];
-        if (!dc_db_passes_verbatim(&columns.items[i], first)) first->verbatim_type = NULL;
-    }
-    return DC_OK;
-}
-
-/* All of them, since the writer's preSql may empty its target before the last one is read. */
-static dc_status inspect_server(dc_db_reader *reader, dc_db *db, const dc_db_server *server,
-                                dc_error *err)
-{
-    for (size_t i = 0; i < server->tables.count + server->queries.count; i++) {
-        const char *table = server->tables.count > 0 ? server->tables.items[i] : NULL;
-        dc_arena scratch = {0};
-        dc_code st =
-            inspect(reader, db, table, table ? NULL : server->queries.items[i], &scratch, err);
-        dc_arena_release(&scratch);
-        if (st == DC_OK) continue;
-        return table ? dc_error_context(err, "table %s", table)
-                     : dc_error_context(err, "querySql[%zu]", i);
-    }
-    return DC_OK;
-}
-
 /* Types are left open where they may differ from one split to the next. */
 static void fill_fields(dc_db_reader *reader)
 {
-    bool is_sure = reader->source_count == 1 && !reader->dialect->loose_types;
+    bool is_sure = reader->source_count == 1 && reader->dialect && !reader->dialect->loose_types;
     for (size_t i = 0; i < reader->columns.count; i++) {
         const dc_db_column *column = &reader->columns.items[i];
         reader->fields[i] = (dc_field){column->name, is_sure ? dc_db_column_type(column) : NULL};
@@ -311,16 +151,7 @@ static void fill_fields(dc_db_reader *reader)
 dc_status dc_db_reader_connect(void *self, dc_error *err)
 {
     dc_db_reader *reader = self;
-    for (size_t i = 0; i < reader->endpoint.count; i++) {
-        const dc_db_server *server = &reader->endpoint.servers[i];
-        dc_db *db = NULL;
-        DC_TRY(find_url(reader, i, &db, err));
-        dc_code st = inspect_server(reader, db, server, err);
-        reader->dialect = i == 0 || db->dialect == reader->dialect ? db->dialect : NULL;
-        dc_db_close(db);
-        if (st != DC_OK)
-            return dc_error_context(err, "%s", server->logins[reader->links[i].url].url.label);
-    }
+    DC_TRY(dc_db_reader_survey(reader, err));
     reader->fields = dc_arena_alloc(reader->setup.arena, reader->columns.count, sizeof(dc_field));
     reader->natives =
         dc_arena_alloc(reader->setup.arena, reader->columns.count, sizeof(dc_native_type));
@@ -332,21 +163,19 @@ dc_status dc_db_reader_connect(void *self, dc_error *err)
 dc_status dc_db_reader_reach(const dc_db_reader *reader, const dc_db_login *login,
                              const dc_context *ctx, dc_db **out, dc_error *err)
 {
-    DC_TRY(dc_db_endpoint_open(&reader->endpoint, login, ctx, out, err));
-    const char *sql = reader->writer_has_locks ? (*out)->dialect->limit_lock_waits : NULL;
-    dc_code st = sql ? (*out)->driver->execute(*out, sql, err) : DC_OK;
-    if (st == DC_OK) return DC_OK;
+    DC_TRY(dc_db_connect(login, ctx, out, err));
+    const char *first = reader->writer_has_locks ? (*out)->dialect->limit_lock_waits : NULL;
+    if (dc_db_endpoint_start(&reader->endpoint, *out, first, err) == DC_OK) return DC_OK;
     dc_db_close(*out);
     *out = NULL;
-    return st;
+    return dc_error_context(err, "%s", login->url.label);
 }
 
 dc_origin dc_db_reader_origin(const void *self)
 {
     const dc_db_reader *reader = self;
-    dc_strings listed = reader->options.columns;
     return (dc_origin){{reader->fields, reader->columns.count},
-                       .all_columns = listed.count == 1 && strcmp(listed.items[0], "*") == 0};
+                       .all_columns = dc_db_lists_all(reader->options.columns)};
 }
 
 void dc_db_reader_adapt(void *self, const dc_schema *target)
@@ -362,7 +191,11 @@ void dc_db_reader_finish(void *self)
 {
     dc_db_reader *reader = self;
     for (size_t i = 0; i < reader->endpoint.count; i++) {
-        dc_db_close(reader->links[i].snapshot);
-        reader->links[i].snapshot = NULL;
+        dc_db_link *link = &reader->links[i];
+        dc_db_close(link->holder);
+        link->holder = NULL;
+        if (!link->instance) continue;
+        link->instance->snapshot = NULL;
+        dc_db_pool_empty(&link->instance->pool);
     }
 }

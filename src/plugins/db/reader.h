@@ -1,13 +1,15 @@
-/* The database reader: reader.c configures and connects, plan.c divides, source.c reads a split.
+/* The database reader: reader.c configures, survey.c connects, plan.c divides, snapshot.c keeps a
+ * server's splits at one moment, and source.c reads a split.
  *
  * A split has "connection" and "url", which are places in the job's lists, and either "table" or
  * "query", another place. Part of a table also has "range", a condition, and "by": "key" or
- * "storage". "snapshot" names the moment to read at. It lasts as long as the planning reader, and
- * a range by storage means nothing without it. */
+ * "storage". "snapshot" names the moment to read at, and a range by storage means nothing without
+ * it. A "pooled" split is read on a connection of its server's pool. */
 #ifndef DC_PLUGINS_DB_READER_H
 #define DC_PLUGINS_DB_READER_H
 
 #include "plugins/db/endpoint.h"
+#include "plugins/db/pool.h"
 
 typedef enum dc_db_snapshot {
     DC_DB_SNAPSHOT_AUTO,
@@ -28,13 +30,36 @@ typedef struct dc_db_reader_options {
     dc_strings checks;
     const char *encoding;
     bool check_replica;
+    dc_strings ignored_warnings;
 } dc_db_reader_options;
+
+/* How the splits of one server are read at one moment. */
+typedef enum dc_db_sharing {
+    DC_DB_SHARING_NONE,  /* there is one split, or the job has waived it */
+    DC_DB_SHARING_NAMED, /* each task connects, and joins a snapshot by its name */
+    DC_DB_SHARING_POOL,  /* tasks borrow connections whose snapshots were opened together */
+    DC_DB_SHARING_ONE_CONNECTION, /* likewise, but there is one */
+    DC_DB_SHARING_ONE_STATEMENT,  /* the only table is not divided */
+} dc_db_sharing;
+
+/* A running server, which several entries of "connection" may reach. */
+typedef struct dc_db_instance {
+    size_t first_entry, last_entry;
+    size_t source_count;       /* tables and queries */
+    bool reads_unknown_tables; /* through a query or a subquery */
+    dc_db_sharing sharing;
+    const char *snapshot; /* its name, until it is released */
+    dc_db_pool pool;
+    size_t split_count; /* that will borrow from it */
+} dc_db_instance;
 
 /* What the reader knows of one entry of "connection". */
 typedef struct dc_db_link {
-    size_t url;          /* the one that answered */
-    dc_db *snapshot;     /* the connection that keeps one alive */
-    const char *renewed; /* its name, if it was taken after the plan was made */
+    size_t url; /* the one that answered */
+    dc_db_instance *instance;
+    bool *repeats;         /* by table or query: it was listed before, and is passed over */
+    dc_strings full_names; /* of the other tables, as any connection to the server can take them */
+    dc_db *holder;         /* keeps a named snapshot alive, and the tables as they are */
 } dc_db_link;
 
 typedef struct dc_db_reader {
@@ -52,6 +77,11 @@ typedef struct dc_db_reader {
 
 extern const dc_option *const dc_db_reader_tables[];
 
+static inline const dc_db_login *dc_db_reader_login(const dc_db_reader *reader, size_t entry)
+{
+    return &reader->endpoint.servers[entry].logins[reader->links[entry].url];
+}
+
 dc_status dc_db_reader_configure(const dc_plugin_setup *setup, void **self, dc_error *err);
 dc_status dc_db_reader_connect(void *self, dc_error *err);
 dc_origin dc_db_reader_origin(const void *self);
@@ -62,6 +92,8 @@ dc_status dc_db_reader_open(void *self, const dc_context *ctx, json_object *spli
 void dc_db_reader_finish(void *self);
 dc_status dc_db_reader_renew(void *self, json_object *split, bool uncommitted, dc_error *err);
 
+/* Fills in the links, the columns and the dialect. */
+dc_status dc_db_reader_survey(dc_db_reader *reader, dc_error *err);
 /* Opens a connection on which to read rows. Thread safe. */
 dc_status dc_db_reader_reach(const dc_db_reader *reader, const dc_db_login *login,
                              const dc_context *ctx, dc_db **out, dc_error *err);
@@ -73,7 +105,10 @@ typedef struct dc_db_part {
     const char *range;
 } dc_db_part;
 
-/* Thread safe. */
+/* These two give the SQL to run, with the columns of "*" in the order of the reader's first table
+ * or query. Thread safe. */
+dc_status dc_db_reader_query(const dc_db_reader *reader, dc_db *db, const char *query,
+                             dc_arena *arena, const char **out, dc_error *err);
 dc_status dc_db_reader_select(const dc_db_reader *reader, dc_db *db, dc_db_part part,
                               dc_arena *arena, const char **out, dc_error *err);
 

@@ -1,26 +1,45 @@
-/* One split, read on a connection of its own. */
+/* Reads one split. */
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "plugins/db/reader.h"
 #include "plugins/db/recode.h"
+#include "plugins/db/snapshot.h"
+#include "plugins/db/warnings.h"
 
 typedef struct split_source {
     dc_source base;
     dc_arena arena;
     const char *label; /* of the URL */
+    const dc_db_reader *reader;
     dc_db *db;
+    dc_db_pool *pool; /* that lent it, or NULL */
+    bool in_snapshot; /* its statements all see one moment */
+    bool is_part, ended;
     dc_db_query query;
     dc_source *rows;
     uint64_t rows_read;
 } split_source;
+
+static dc_status read_rows(split_source *self, size_t max_rows, dc_batch *out, dc_notes *notes,
+                           dc_error *err)
+{
+    if (self->ended) return DC_OK;
+    DC_TRY(self->rows->ops->next(self->rows, max_rows, out, notes, err));
+    if (out->rows > 0) return DC_OK;
+    dc_strings ignored = self->reader->options.ignored_warnings;
+    DC_TRY(dc_db_check_warnings(self->db, ignored, &self->arena, err));
+    if (self->rows_read == 0 && !self->is_part)
+        DC_TRY(dc_db_check_dates(self->query.sql, ignored, err));
+    self->ended = true;
+    return DC_OK;
+}
 
 static dc_status next(dc_source *source, size_t max_rows, dc_batch *out, dc_notes *notes,
                       dc_error *err)
 {
     split_source *self = (split_source *)source;
     *out = (dc_batch){0};
-    if (self->rows->ops->next(self->rows, max_rows, out, notes, err) != DC_OK)
+    if (read_rows(self, max_rows, out, notes, err) != DC_OK)
         return dc_error_context(err, "reading %s after %" PRIu64 " rows, %s", source->name,
                                 self->rows_read, self->label);
     out->first_position = self->rows_read + 1;
@@ -32,7 +51,10 @@ static void free_source(dc_source *source)
 {
     split_source *self = (split_source *)source;
     dc_source_free(self->rows);
-    dc_db_close(self->db);
+    if (self->pool && self->db)
+        dc_db_pool_return(self->pool, self->db, self->ended, self->reader->setup.ctx);
+    else
+        dc_db_close(self->db);
     dc_arena_release(&self->arena);
     free(self);
 }
@@ -48,9 +70,13 @@ static dc_status write_query(split_source *self, const dc_db_reader *reader,
     dc_code st = DC_OK;
     if (snapshot && db->dialect->join_snapshot)
         st = db->dialect->join_snapshot(db, snapshot, &suffix, err);
-    if (st == DC_ERR_DATA || st == DC_ERR_CONFIG)
-        dc_error_set_hint(err,
-                          "A snapshot lasts only as long as the process that planned the job.");
+    self->in_snapshot = self->pool || snapshot;
+    if (st == DC_ERR_DATA || st == DC_ERR_CONFIG) {
+        st = err->code = DC_ERR_IO;
+        dc_error_add_context(err, "joining the source's snapshot");
+        dc_error_set_hint(err, "A snapshot lasts only as long as the process that planned the job, "
+                               "and its connection. Run the job again.");
+    }
 
     dc_db_part part = {dc_json_text(split, "table"), dc_buf_text(&suffix),
                        dc_json_text(split, "range")};
@@ -60,7 +86,8 @@ static dc_status write_query(split_source *self, const dc_db_reader *reader,
         st = dc_fail(err, DC_ERR_UNSUPPORTED, "%s cannot run a querySql in a shared snapshot",
                      db->dialect->name);
     else if (st == DC_OK)
-        self->query.sql = server->queries.items[dc_json_int(split, "query")];
+        st = dc_db_reader_query(reader, db, server->queries.items[dc_json_int(split, "query")],
+                                &self->arena, &self->query.sql, err);
     dc_buf_release(&suffix);
     return st;
 }
@@ -121,7 +148,11 @@ static dc_status open_split(split_source *self, const dc_db_reader *reader, cons
     self->base.name = name_split(split, &self->arena);
     if (!self->base.name) return dc_fail_memory(err);
     self->label = server->logins[url].url.label;
-    DC_TRY(dc_db_reader_reach(reader, &server->logins[url], ctx, &self->db, err));
+    self->reader = reader;
+    self->is_part = dc_json_text(split, "range");
+    if (dc_json_member(split, "pooled")) self->pool = &reader->links[index].instance->pool;
+    DC_TRY(self->pool ? dc_db_borrow(reader, index, ctx, &self->db, err)
+                      : dc_db_reader_reach(reader, &server->logins[url], ctx, &self->db, err));
     if (start_query(self, reader, server, split, err) == DC_OK) return DC_OK;
     if (err->code == DC_ERR_TRANSIENT && reader->writer_has_locks)
         dc_error_set_hint(err, "An \"atomic\" load's preSql must leave the source alone.");

@@ -19,18 +19,30 @@ static bool ends_with(dc_slice text, dc_slice end)
            memcmp(text.data + text.size - end.size, end.data, end.size) == 0;
 }
 
-const char *dc_db_trim_statement(const char *sql, dc_arena *arena)
+const char *dc_db_trim_condition(const char *sql, dc_arena *arena)
 {
     dc_slice text = trim(dc_slice_of(sql));
     dc_slice full_width = dc_slice_of("；");
-    /* The semicolon of a block's last END belongs to the block. */
-    bool is_block =
-        strncasecmp(text.data, "begin", 5) == 0 || strncasecmp(text.data, "declare", 7) == 0;
-    while (!is_block && (ends_with(text, dc_slice_of(";")) || ends_with(text, full_width))) {
+    while (ends_with(text, dc_slice_of(";")) || ends_with(text, full_width)) {
         text.size -= text.data[text.size - 1] == ';' ? 1 : full_width.size;
         text = trim(text);
     }
     return dc_arena_copy(arena, text);
+}
+
+static bool starts_with_word(dc_slice text, const char *word)
+{
+    size_t size = strlen(word);
+    return strncasecmp(text.data, word, size) == 0 && !isalnum((unsigned char)text.data[size]) &&
+           text.data[size] != '_';
+}
+
+const char *dc_db_trim_statement(const char *sql, dc_arena *arena)
+{
+    /* The semicolon of a block's last END belongs to the block. */
+    dc_slice text = trim(dc_slice_of(sql));
+    bool is_block = starts_with_word(text, "begin") || starts_with_word(text, "declare");
+    return is_block ? dc_arena_copy(arena, text) : dc_db_trim_condition(sql, arena);
 }
 
 dc_status dc_db_trim_statements(dc_strings *statements, dc_arena *arena, dc_error *err)

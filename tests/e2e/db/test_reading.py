@@ -48,6 +48,13 @@ def test_where_may_end_in_a_semicolon(db, table, read, ending):
     assert read(reader, channel=2) == ["1,a", "3,null"]
 
 
+@pytest.mark.only("sqlite")
+@pytest.mark.parametrize("name", ["begin_day", "declared", "begin"])
+def test_where_is_never_taken_for_a_block(db, read, name):
+    table = db.table(f"{name} {{int}}", [(1,), (2,)])
+    assert read(db.reader(table, where=f"{name} >= 2;")) == ["2"]
+
+
 @pytest.mark.enough("postgres", "odbc-postgres")
 def test_each_query_is_a_task_and_overrides_the_other_options(db, table, read, target):
     queries = [f"SELECT v, id FROM {table} WHERE id = 1;", f"SELECT v, id FROM {table} WHERE id=2"]
@@ -76,8 +83,75 @@ def test_tables_may_differ_in_scale(db, read):
 @pytest.mark.only("postgres")
 def test_several_connections_are_all_read(db, table, read):
     reader = db.reader(table)
-    reader["parameter"]["connection"] *= 2
+    other = db.reader(db.table("id {int}, v {text}", ROWS))
+    reader["parameter"]["connection"] += other["parameter"]["connection"]
     assert read(reader) == sorted(LINES * 2)
+
+
+@pytest.mark.only("postgres", "mariadb", "sqlite")
+def test_a_table_that_is_listed_twice_is_read_once(db, table, read):
+    schema = {"postgres": "public", "sqlite": "main"}.get(db.name) or db.database
+    shouted = table if db.name == "mariadb" else table.upper()
+    reader = db.reader([table, f"{schema} . {db.quote(table)}", shouted])
+    elsewhere = db.url.replace("127.0.0.1", "localhost").replace("/test.db", "/./test.db")
+    reader["parameter"]["connection"] += db.reader(table, url=elsewhere)["parameter"]["connection"]
+    assert read(reader) == LINES
+    assert read(db.reader(query=[f"SELECT * FROM {table}"] * 2)) == LINES
+
+
+@pytest.mark.enough("postgres", "mariadb", "sqlite", "odbc-postgres")
+def test_a_star_follows_names_from_one_shard_to_the_next(decant, db, read, target):
+    first = db.table("id {int}, debit {int}, credit {int}", [(1, 10, 0)])
+    second = db.table("id {int}, credit {int}, debit {int}", [(2, 0, 20)])
+    shifted = db.table("id {int}, credit {int}, fee {int}")
+
+    assert read(db.reader([first, second], snapshot=False)) == ["1,10,0", "2,20,0"]
+    assert read(db.reader([first, second], snapshot=False, excludeColumn=["id"])) == [
+        "10,0",
+        "20,0",
+    ]
+    queries = [f"SELECT * FROM {first}", f"SELECT t.* FROM {second} t"]
+    assert read(db.reader(query=queries, snapshot=False)) == ["1,10,0", "2,20,0"]
+    decant.run(job(db.reader([first, shifted]), text_writer(target))).failed("credit", shifted)
+
+
+@pytest.mark.only("mariadb", "mysql")
+def test_a_star_takes_in_invisible_columns(decant, db, read):
+    columns = "id int, fee int INVISIBLE, v int, twice int AS (v * 2) INVISIBLE"
+    source, copy = db.table(columns), db.table(columns)
+    db.execute(f"INSERT INTO {source} (id, fee, v) VALUES (1, 7, 3)")
+
+    assert read(db.reader(source)) == ["1,7,3"]
+    assert read(db.reader(source, excludeColumn=["fee"])) == ["1,3"]
+    decant.run(job(db.reader(source), db.writer(copy))).ok()
+    assert db.rows(copy, "id, fee, v, twice") == [(1, 7, 3, 6)]
+
+
+@pytest.mark.only("mariadb", "mysql")
+@pytest.mark.also("mysql57")
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"where": "day = '2031-06-31'"}, "2031-06-31"),
+        ({"where": "day = '2031-06-31'", "splitPk": "id"}, "2031-06-31"),
+        ({"where": "day = '2031-13-01'"}, "2031-13-01"),
+        ({"where": "day = ''"}, "''"),
+        ({"where": "id = '1x'"}, "1x"),
+        ({"column": ["STR_TO_DATE(id, '%M')"]}, "str_to_date"),
+        ({"column": ["GROUP_CONCAT(day)"], "session": ["SET group_concat_max_len = 4"]}, "cut"),
+    ],
+    ids=str,
+)
+def test_a_query_that_the_server_only_guesses_at_fails(decant, db, target, options, cause):
+    table = db.table("id int primary key, day date, key (day)", [(1, "2031-06-30"), (2, None)])
+    decant.run(job(db.reader(table, **options), text_writer(target), channel=2)).failed(cause)
+    assert not data_files(target)
+
+
+@pytest.mark.only("mariadb", "mysql")
+def test_harmless_and_ignored_warnings_pass(db, table, read):
+    assert read(db.reader(table, column=["id", "1 / 0"], where="BINARY v = 'a'")) == ["1,null"]
+    assert read(db.reader(table, where="id = '1x'", ignoreWarnings=[1292])) == ["1,a"]
 
 
 @pytest.mark.only("postgres")

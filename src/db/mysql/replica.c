@@ -1,6 +1,6 @@
-#include "plugins/db/replica.h"
-
 #include <stdlib.h>
+
+#include "db/mysql/dialect.h"
 
 /* MySQL 8.0.22 renamed the statement and its columns, and 8.4 dropped the old names. */
 static const char *status_of(const dc_db_rows *status, size_t row, const char *name,
@@ -25,7 +25,7 @@ static dc_status check_channel(const dc_db_rows *status, size_t row, long long s
     return dc_fail(err, DC_ERR_CONFIG, "the replica is %s seconds behind, before midnight", lag);
 }
 
-dc_status dc_db_check_replica(dc_db *db, dc_arena *arena, dc_error *err)
+dc_status dc_mysql_check_replica(dc_db *db, dc_arena *arena, dc_error *err)
 {
     dc_db_rows now, status;
     DC_TRY(dc_db_select(db,

@@ -1,0 +1,93 @@
+/* The SQL that reads a table or a query. */
+#include <regex.h>
+#include <strings.h>
+
+#include "plugins/db/reader.h"
+#include "types/names.h"
+
+static dc_status add_hint(const char *hint, const char *table, dc_arena *arena, dc_buf *sql,
+                          dc_error *err)
+{
+    const char *mark = strchr(hint, '#');
+    if (mark) {
+        const char *pattern = dc_arena_copy(arena, (dc_slice){hint, (size_t)(mark - hint)});
+        if (!pattern) return dc_fail_memory(err);
+        regex_t compiled;
+        if (regcomp(&compiled, pattern, REG_EXTENDED | REG_ICASE | REG_NOSUB) != 0)
+            return dc_fail(err, DC_ERR_CONFIG, "\"hint\" has a bad regular expression before #");
+        bool applies = regexec(&compiled, table, 0, NULL, 0) == 0;
+        regfree(&compiled);
+        if (!applies) return DC_OK;
+        hint = mark + 1;
+    }
+    const char *dot = strrchr(table, '.');
+    DC_TRY(dc_db_fill_table(hint, dot ? dot + 1 : table, sql, err));
+    return dc_buf_append_text(sql, " ", err);
+}
+
+/* Sets `*list` to the names of `own` in the reader's order, unless they have that order. */
+static dc_status reorder(const dc_db_reader *reader, dc_db *db, dc_db_columns own, dc_arena *arena,
+                         const char **list, dc_error *err)
+{
+    dc_strings wanted, given;
+    const size_t *order = NULL;
+    DC_TRY(dc_db_column_names(reader->columns, arena, &wanted, err));
+    DC_TRY(dc_db_column_names(own, arena, &given, err));
+    DC_TRY(dc_names_order(wanted, given, arena, &order, err));
+    if (!order) return DC_OK;
+    for (size_t i = 0; i < own.count; i++) given.items[i] = own.items[order[i]].name;
+    return dc_db_quote_names(db, given, arena, list, err);
+}
+
+/* Whether it has a * that is not a product or the argument of count. */
+static bool selects_all(const char *query)
+{
+    for (const char *star = query; (star = strchr(star, '*')); star++) {
+        const char *next = star + 1 + strspn(star + 1, " \t\r\n");
+        if (*next == ',' || strncasecmp(next, "from", 4) == 0) return true;
+    }
+    return false;
+}
+
+dc_status dc_db_reader_query(const dc_db_reader *reader, dc_db *db, const char *query,
+                             dc_arena *arena, const char **out, dc_error *err)
+{
+    *out = query;
+    if (reader->source_count < 2 || !selects_all(query)) return DC_OK;
+    dc_db_columns own;
+    const char *list = NULL;
+    DC_TRY(db->driver->describe(db, query, arena, &own, err));
+    DC_TRY(reorder(reader, db, own, arena, &list, err));
+    if (list) *out = dc_arena_printf(arena, "SELECT %s FROM (%s\n) q", list, query);
+    return *out ? DC_OK : dc_fail_memory(err);
+}
+
+static dc_status write_select(const dc_db_reader *reader, dc_db *db, dc_db_part part,
+                              dc_arena *arena, dc_buf *sql, dc_error *err)
+{
+    const dc_db_reader_options *given = &reader->options;
+    const char *list = NULL;
+    DC_TRY(dc_db_select_list(db, part.table, given->columns, given->excluded, arena, &list, err));
+    if (reader->source_count > 1 && dc_db_lists_all(given->columns)) {
+        dc_db_columns own;
+        DC_TRY(dc_db_describe_table(db, list, part.table, arena, &own, err));
+        DC_TRY(reorder(reader, db, own, arena, &list, err));
+    }
+    DC_TRY(dc_buf_append_text(sql, "SELECT ", err));
+    if (given->hint) DC_TRY(add_hint(given->hint, part.table, arena, sql, err));
+    DC_TRY(
+        dc_buf_printf(sql, err, "%s FROM %s%s", list, part.table, part.suffix ? part.suffix : ""));
+    if (given->where) DC_TRY(dc_buf_printf(sql, err, " WHERE %s", given->where));
+    if (!part.range) return DC_OK;
+    return dc_buf_printf(sql, err, " %s (%s)", given->where ? "AND" : "WHERE", part.range);
+}
+
+dc_status dc_db_reader_select(const dc_db_reader *reader, dc_db *db, dc_db_part part,
+                              dc_arena *arena, const char **out, dc_error *err)
+{
+    dc_buf sql = {0};
+    dc_code st = write_select(reader, db, part, arena, &sql, err);
+    if (st == DC_OK) *out = dc_arena_copy(arena, dc_buf_slice(&sql));
+    dc_buf_release(&sql);
+    return st == DC_OK && !*out ? dc_fail_memory(err) : st;
+}
