@@ -101,14 +101,25 @@ static dc_status outline_variant(examination *job, const dc_context *ctx, int va
     return dc_outline_read(&loaded->copy, out, err);
 }
 
+/* A copy has its committer once both ends are known, and only its columns can fail after that. */
+static dc_status examine_online(examination *job, dc_error *err)
+{
+    dc_copy *copy = &job->loaded.copy;
+    DC_TRY(dc_load_job(&job->ctx, &job->source, &job->loaded, err));
+    dc_code st = dc_copy_connect(copy, err);
+    if (st == DC_OK) {
+        DC_TRY(dc_copy_check_places(copy, err));
+        return dc_check_columns(copy, &job->text, err);
+    }
+    dc_error same;
+    if (copy->committer && dc_check_columns(copy, &job->text, &same) == DC_ERR_MEMORY)
+        return dc_fail_memory(err);
+    return st;
+}
+
 static dc_status examine(examination *job, dc_error *err)
 {
-    if (!job->report->request->offline) {
-        DC_TRY(dc_load_job(&job->ctx, &job->source, &job->loaded, err));
-        DC_TRY(dc_copy_connect(&job->loaded.copy, err));
-        DC_TRY(dc_copy_check_places(&job->loaded.copy, err));
-        return dc_check_columns(&job->loaded.copy, &job->text, err);
-    }
+    if (!job->report->request->offline) return examine_online(job, err);
     dc_outline outline;
     if (strcmp(job->source.path, "-") != 0) DC_TRY(find_placeholders(job, err));
     DC_TRY(outline_variant(job, &job->ctx, 1, &job->loaded, &outline, err));

@@ -2,11 +2,11 @@
 
 #include <strings.h>
 
-#include "app/check/risks.h"
+#include "app/check/trial.h"
 #include "app/inspect_parts.h"
 #include "app/probe.h"
-#include "engine/conversion.h"
 #include "types/cast.h"
+#include "types/zone.h"
 
 enum {
     MAX_OPENED_FILES = 200
@@ -23,6 +23,7 @@ typedef struct variant {
 typedef struct survey {
     const dc_copy *copy;
     dc_buf variants;
+    dc_error refusal; /* of the first column that no cast serves, unless its code is DC_OK */
     dc_arena arena;
 } survey;
 
@@ -56,66 +57,101 @@ static dc_status note_table(survey *s, const dc_db_columns *columns, dc_error *e
                          sizeof(variant), err);
 }
 
-static dc_status follow_transformers(const dc_job *job, size_t column, const dc_type **type,
-                                     dc_risks *risks, dc_error *err)
+/* One column on its way. */
+typedef struct passage {
+    const dc_type *stored, *read;
+    dc_field declared, target;
+    const dc_db_column *origin, *destination; /* at an end that is a database */
+    bool transformed;
+    bool loose;       /* the source may hold a value of any type */
+    bool same_system; /* at both ends */
+    bool same_type;   /* there, as it is declared */
+} passage;
+
+static passage passage_of(const dc_copy *copy, const dc_schema *stored, size_t column)
 {
-    for (size_t i = 0; i < job->transformer_count; i++) {
-        if (dc_transformer_column(job->transformers[i]) != column) continue;
-        dc_transform *transform = NULL;
-        DC_TRY(dc_transform_new(job->transformers[i], *type, &transform, err));
-        *type = dc_transform_type(transform);
-        dc_transform_free(transform);
-        DC_TRY(dc_risks_add(risks, err, "goes through transformer %zu", i + 1));
-    }
+    const dc_db_reader *reader = dc_probe_db_reader(copy);
+    const dc_db_writer *writer = dc_probe_db_writer(copy);
+    passage p = {
+        .stored = stored->fields[column].type,
+        .declared = dc_copy_declared_field(copy, column),
+        .target = dc_copy_target_field(copy, column),
+        .origin = reader ? &reader->columns.items[column] : NULL,
+        .destination = writer ? &writer->columns.items[column] : NULL,
+        .transformed = dc_copy_transforms(copy, column),
+        .loose = reader && reader->dialect && reader->dialect->loose_types,
+    };
+    p.read = dc_cast_declared_type(p.stored, p.declared.type);
+    if (!p.origin || !p.destination || !reader->dialect || !writer->dialect) return p;
+    p.same_system = strcmp(reader->dialect->name, writer->dialect->name) == 0;
+    p.same_type = p.same_system && !p.transformed && p.origin->declared &&
+                  p.destination->declared &&
+                  strcmp(p.origin->declared, p.destination->declared) == 0;
+    return p;
+}
+
+static dc_trial_column plan_trial(const passage *p)
+{
+    const dc_type *written = p->target.type;
+    bool is_own_text = p->origin && p->origin->verbatim && dc_kind_is_text(p->stored->kind);
+    /* One name of a text type may still stand for two character sets. */
+    bool is_plain_text = dc_kind_is_text(p->stored->kind) && p->stored->meaning == DC_MEANS_KIND;
+    dc_trial_column column = {
+        .samples = {p->stored, p->loose ? NULL : p->origin,
+                    .without_nul = p->same_system && !p->loose},
+        .untried = is_own_text || (p->same_type && !p->loose && !is_plain_text),
+        .scale = written && written->kind == DC_DECIMAL ? written->scale : -1,
+    };
+    if (p->destination && p->destination->precision > 0) column.scale = p->destination->scale;
+    return column;
+}
+
+/* A local time that a change of the clocks skips or repeats is no sample, so this names the zone.
+ */
+static dc_status add_zone(const passage *p, dc_risks *risks, dc_error *err)
+{
+    const dc_type *from = p->read, *to = p->target.type;
+    if (p->target.rules->shifts_to_utc)
+        return dc_risks_add(risks, err, "is moved by shiftTimestamps");
+    if (!to || !dc_kind_is_temporal(from->kind) || !dc_kind_is_temporal(to->kind) ||
+        (from->kind == DC_INSTANT) == (to->kind == DC_INSTANT))
+        return DC_OK;
+    const dc_zone *zones[] = {p->target.rules->zone, from->zone, to->zone,
+                              p->target.rules->fallback_zone};
+    for (size_t i = 0; i < DC_COUNT(zones); i++)
+        if (zones[i])
+            return dc_risks_add(risks, err, "uses the clock of %s", dc_zone_name(zones[i]));
     return DC_OK;
 }
 
-/* One column on its way. */
-typedef struct passage {
-    const char *name;
-    const dc_type *stored, *read, *written;
-    const dc_db_column *origin, *destination; /* at an end that is a database */
-    dc_risks risks;
-} passage;
-
-/* A database's numeric has bounds that its type lacks. `room` holds the answer if need be. */
-static const dc_type *with_bounds(const dc_type *type, const dc_db_column *origin, dc_type *room)
+/* What happens inside a reader, a transformer or a server, where no sample reaches. */
+static dc_status add_untried_risks(const dc_job *job, size_t column, const passage *p,
+                                   dc_risks *risks, dc_error *err)
 {
-    if (!origin || type->kind != DC_NUMERIC || origin->precision <= 0) return type;
-    int scale = DC_MAX(origin->scale, 0);
-    int precision = DC_MAX(origin->precision - origin->scale, 0) + scale;
-    if (precision > UINT8_MAX) return type;
-    *room = (dc_type){DC_DECIMAL, (uint8_t)precision, (uint8_t)scale};
-    return room;
-}
-
-static dc_status find_risks(const dc_copy *copy, size_t column, passage *p, dc_error *err)
-{
-    dc_field declared = dc_copy_declared_field(copy, column);
-    dc_field target = dc_copy_target_field(copy, column);
-    const dc_type *type = p->read = dc_cast_declared_type(p->stored, declared.type);
-    DC_TRY(dc_risks_of_cast(p->stored, type, declared.rules, &p->risks, err));
-    DC_TRY(follow_transformers(copy->job, column, &type, &p->risks, err));
-    dc_type bounded;
-    const dc_db_column *origin = dc_copy_transforms(copy, column) ? NULL : p->origin;
-    /* A writer with no types prints its values. */
-    DC_TRY(dc_risks_of_cast(with_bounds(type, origin, &bounded),
-                            target.type ? target.type : dc_type_simple(DC_STRING), target.rules,
-                            &p->risks, err));
-    p->written = target.type;
-    if (!p->destination) return DC_OK;
-    if (p->origin && p->origin->verbatim) type = p->origin->type;
-    return dc_risks_of_storing(type, p->origin, p->destination, target.rules, &p->risks, err);
+    bool is_converted = p->origin && !p->origin->verbatim;
+    if (is_converted && p->origin->beyond_type)
+        DC_TRY(dc_risks_add(risks, err, "cannot carry %s", p->origin->beyond_type));
+    if (is_converted && p->loose)
+        DC_TRY(dc_risks_add(risks, err, "a stored value of another type: a dirty row"));
+    for (size_t i = 0; i < job->transformer_count; i++)
+        if (dc_transformer_column(job->transformers[i]) == column)
+            DC_TRY(dc_risks_add(risks, err, "goes through transformer %zu", i + 1));
+    if (p->destination && p->destination->parses_text && !p->same_type)
+        DC_TRY(dc_risks_add(risks, err, "the server may refuse a value, or keep less of it"));
+    return add_zone(p, risks, err);
 }
 
 static const char *name_of(const dc_type *type, const dc_db_column *column, dc_arena *arena)
 {
+    if (column && column->declared && *column->declared) return column->declared;
+    if (column && column->precision > 0)
+        return dc_arena_printf(arena, "%s(%d,%d)", column->type_name, column->precision,
+                               column->scale);
+    if (column && column->type->length > 0)
+        return dc_arena_printf(arena, "%s(%u)", column->type_name, column->type->length);
+    if (column) return *column->type_name ? column->type_name : "any";
     if (!type) return "text";
-    if (!column) return type->any_date ? "date" : dc_type_name(type, arena);
-    type = column->type;
-    if (type->kind == DC_NUMERIC && column->precision > 0)
-        return dc_arena_printf(arena, "numeric(%d,%d)", column->precision, column->scale);
-    return dc_type_name(type, arena);
+    return type->any_date ? "date" : dc_type_name(type, arena);
 }
 
 static dc_status add_row(dc_grid *grid, const char *const *cells, dc_error *err)
@@ -125,62 +161,113 @@ static dc_status add_row(dc_grid *grid, const char *const *cells, dc_error *err)
     return DC_OK;
 }
 
-static dc_status add_passage(const passage *p, dc_grid *grid, dc_arena *arena, dc_error *err)
+/* Breaks a phrase that is too long for a cell between its words. Clears the other `cells`. */
+static dc_status add_phrase(dc_grid *grid, const char **cells, const char *phrase, dc_arena *arena,
+                            dc_error *err)
 {
-    const char *source = name_of(p->stored, p->origin, arena);
-    const char *read = name_of(p->read, NULL, arena);
-    if (source && read && p->read != p->stored)
+    while (*phrase) {
+        size_t size = strlen(phrase);
+        const char *space =
+            size > DC_GRID_CELL_COLUMNS ? memrchr(phrase, ' ', DC_GRID_CELL_COLUMNS) : NULL;
+        const char *example = space ? strstr(phrase, " to \"") : NULL;
+        if (example && example < space) space = example;
+        if (space) size = (size_t)(space - phrase);
+        cells[3] = dc_arena_copy(arena, (dc_slice){phrase, size});
+        DC_TRY(add_row(grid, cells, err));
+        cells[0] = cells[1] = cells[2] = "";
+        phrase += size + (space != NULL);
+    }
+    return DC_OK;
+}
+
+static dc_status add_column(survey *s, const dc_schema *stored, size_t column, dc_risks *risks,
+                            dc_grid *grid, dc_error *err)
+{
+    dc_arena *arena = &s->arena;
+    passage p = passage_of(s->copy, stored, column);
+    DC_TRY(add_untried_risks(s->copy->job, column, &p, risks, err));
+
+    /* Listed columns match by position, so a slip in either list shows as two names. */
+    const char *name = dc_copy_column_name(s->copy, stored, column, arena);
+    const char *given = stored->fields[column].name;
+    if (name && given && strcasecmp(given, name) != 0)
+        name = dc_arena_printf(arena, "%s -> %s", given, name);
+    const char *source = name_of(p.stored, p.origin, arena);
+    const char *read = name_of(p.read, NULL, arena);
+    if (source && read && p.read != p.stored)
         source = dc_arena_printf(arena, "%s as %s", source, read);
 
-    const char **phrases = DC_BUF_ITEMS(&p->risks.phrases, const char *);
-    size_t count = DC_BUF_COUNT(&p->risks.phrases, const char *);
-    const char *target = name_of(p->written, p->destination, arena);
-    DC_TRY(add_row(grid, (const char *[]){p->name, source, target, count ? phrases[0] : "exact"},
-                   err));
-    for (size_t i = 1; i < count; i++)
-        DC_TRY(add_row(grid, (const char *[]){"", "", "", phrases[i]}, err));
-    return DC_OK;
+    const char *cells[] = {name, source, name_of(p.target.type, p.destination, arena), NULL};
+    size_t count = DC_BUF_COUNT(&risks->phrases, const char *);
+    for (size_t i = 0; i < count; i++)
+        DC_TRY(add_phrase(grid, cells, DC_BUF_ITEMS(&risks->phrases, const char *)[i], arena, err));
+    return count == 0 ? add_phrase(grid, cells, "exact", arena, err) : DC_OK;
+}
+
+/* A run stops at the first column that it cannot convert, but a user wants to know them all. So the
+ * trial gets such a column in the target's own type. */
+static dc_status set_aside_if_refused(survey *s, const passage *p, dc_trial_column *column,
+                                      dc_field *declared, dc_error *err)
+{
+    if (!p->target.type || p->transformed) return DC_OK;
+    dc_cast *cast = NULL;
+    dc_error why;
+    dc_code st = dc_cast_new_via(p->stored, p->read, p->declared.rules, p->target.type,
+                                 p->target.rules, &cast, &why);
+    dc_cast_free(cast);
+    if (st == DC_OK) return DC_OK;
+    if (s->refusal.code == DC_OK) {
+        s->refusal = why;
+        dc_error_add_context(&s->refusal, "column \"%s\"", p->target.name);
+    }
+    *column = (dc_trial_column){{p->target.type}, .untried = true};
+    declared->type = NULL;
+    return dc_risks_add(&column->risks, err, "refused: %s", why.message);
+}
+
+static dc_status try_columns(survey *s, const dc_schema *stored, dc_trial_column *columns,
+                             dc_error *err)
+{
+    size_t width = stored->count;
+    dc_field *given = dc_arena_alloc(&s->arena, 2 * width, sizeof *given);
+    if (!given) return dc_fail_memory(err);
+    dc_field *declared = given + width;
+    for (size_t i = 0; i < width; i++) {
+        passage p = passage_of(s->copy, stored, i);
+        columns[i] = plan_trial(&p);
+        declared[i] = p.declared;
+        DC_TRY(set_aside_if_refused(s, &p, &columns[i], &declared[i], err));
+        given[i] = (dc_field){stored->fields[i].name, columns[i].samples.type};
+    }
+    dc_copy tried = *s->copy;
+    tried.origin.schema = (dc_schema){declared, width};
+    return dc_trial_run(&tried, &(dc_schema){given, width}, columns, err);
 }
 
 static dc_status fill_grid(survey *s, const dc_schema *stored, dc_grid *grid, dc_error *err)
 {
-    const dc_db_reader *reader = dc_probe_db_reader(s->copy);
-    const dc_db_writer *writer = dc_probe_db_writer(s->copy);
-    DC_TRY(add_row(grid, headings, err));
+    DC_TRY(dc_copy_check_width(s->copy, stored->count, err));
+    dc_trial_column *columns = dc_arena_alloc(&s->arena, stored->count, sizeof *columns);
+    if (!columns) return dc_fail_memory(err);
+    dc_code st = try_columns(s, stored, columns, err);
+    if (st == DC_OK) st = add_row(grid, headings, err);
     for (size_t i = 0; i < stored->count; i++) {
-        passage p = {
-            .name = dc_copy_column_name(s->copy, stored, i, &s->arena),
-            .stored = stored->fields[i].type,
-            .origin = reader ? &reader->columns.items[i] : NULL,
-            .destination = writer ? &writer->columns.items[i] : NULL,
-        };
-        /* Columns match by position, so a slip in either list shows as two names. */
-        const char *given = stored->fields[i].name;
-        if (p.name && given && strcasecmp(given, p.name) != 0)
-            p.name = dc_arena_printf(&s->arena, "%s -> %s", given, p.name);
-        dc_code st = find_risks(s->copy, i, &p, err);
-        if (st == DC_OK) st = add_passage(&p, grid, &s->arena, err);
-        dc_risks_release(&p.risks);
-        DC_TRY(st);
+        if (st == DC_OK) st = add_column(s, stored, i, &columns[i].risks, grid, err);
+        dc_risks_release(&columns[i].risks);
     }
-    return DC_OK;
+    return st;
 }
 
 static dc_status print_variant(survey *s, const variant *v, dc_buf *out, dc_error *err)
 {
-    dc_conversion *conversion = NULL;
-    if (dc_conversion_new(s->copy, &v->stored, &conversion, err) != DC_OK)
-        return v->first_file ? dc_error_context(err, "\"%s\"", v->first_file)
-                             : dc_failure(err->code);
-    dc_conversion_free(conversion);
-
-    if (DC_BUF_COUNT(&s->variants, variant) > 1) {
-        DC_TRY(dc_buf_append_text(out, "In files like ", err));
-        DC_TRY(dc_append_visible(out, dc_slice_of(v->first_file), err));
-        DC_TRY(dc_buf_append_text(out, "\n", err));
-    }
     dc_grid grid = {.width = DC_COUNT(headings)};
     dc_code st = fill_grid(s, &v->stored, &grid, err);
+    if (st != DC_OK && v->first_file) dc_error_add_context(err, "\"%s\"", v->first_file);
+    if (st == DC_OK && DC_BUF_COUNT(&s->variants, variant) > 1) {
+        st = dc_buf_append_text(out, "In files like ", err);
+        if (st == DC_OK) st = dc_append_visible(out, dc_slice_of(v->first_file), err);
+        if (st == DC_OK) st = dc_buf_append_text(out, "\n", err);
+    }
     if (st == DC_OK) st = dc_grid_print(&grid, out, err);
     dc_grid_release(&grid);
     return st;
@@ -208,6 +295,10 @@ dc_status dc_check_columns(const dc_copy *copy, dc_buf *out, dc_error *err)
 {
     survey s = {.copy = copy};
     dc_code st = survey_and_print(&s, out, err);
+    if (st == DC_OK && s.refusal.code != DC_OK) {
+        *err = s.refusal;
+        st = err->code;
+    }
     dc_buf_release(&s.variants);
     dc_arena_release(&s.arena);
     return st;

@@ -50,6 +50,22 @@ static bool reads_in_parallel(const dc_outline *job)
     return false;
 }
 
+static bool checks_widths(const dc_outline *job)
+{
+    return dc_outline_reads_text(job) && !reader_key(job, "unevenRows");
+}
+
+static bool skips_header(const dc_outline *job)
+{
+    const char *header = json_object_get_string(reader_key(job, "skipHeader"));
+    return header && strcasecmp(header, "true") == 0;
+}
+
+static bool checks_header(const dc_outline *job)
+{
+    return skips_header(job) && !reader_key(job, "checkHeader");
+}
+
 static bool is_star(json_object *columns)
 {
     const char *first = json_object_get_string(dc_json_item(columns, 0));
@@ -63,8 +79,7 @@ static bool matches_by_name(const dc_outline *job)
     const dc_db_reader *reader = dc_probe_db_reader(job->copy);
     if (!reader) {
         const char *type = json_object_get_string(reader_key(job, "fileType"));
-        const char *header = json_object_get_string(reader_key(job, "skipHeader"));
-        return (header && strcasecmp(header, "true") == 0) ||
+        return skips_header(job) ||
                (type && (strcasecmp(type, "orc") == 0 || strcasecmp(type, "parquet") == 0));
     }
     return is_star(writer_key(job, "column")) || reader->endpoint.count > 1 ||
@@ -98,6 +113,15 @@ const dc_safer_default dc_safer_defaults[] = {
       "DataX's channels read a database at different moments. decant's share one snapshot, or one "
       "connection reads if the login lacks the privilege for that.",
       "\"snapshot\": false"},
+     DC_SITE_READER},
+    {{"uneven-rows", checks_widths,
+      "DataX reads a line of text that has more fields than the others. For decant it is a dirty "
+      "row, since its values may have shifted.",
+      "\"unevenRows\": \"read\""},
+     DC_SITE_READER},
+    {{"header", checks_header,
+      "With skipHeader, DataX drops the first line even if it is data. decant then stops.",
+      "\"checkHeader\": false"},
      DC_SITE_READER},
     {{"column-names", matches_by_name,
       "With \"*\", DataX matches columns by position. decant matches them by name, where both "

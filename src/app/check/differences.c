@@ -40,7 +40,7 @@ static bool writes_hive(const dc_outline *job, const char *file_type)
     return writes_with(job, "hdfswriter") && sets(writer_of(job), "fileType", file_type);
 }
 
-static bool reads_text(const dc_outline *job)
+bool dc_outline_reads_text(const dc_outline *job)
 {
     return reads_with(job, "txtfilereader") || reads_hive(job, "text") || reads_hive(job, "csv");
 }
@@ -126,6 +126,18 @@ static bool writes_csv_blanks(const dc_outline *job)
            !sets(dc_json_member(writer_of(job), "csvWriterConfig"), "trimWhitespace", "true");
 }
 
+static bool reads_quoted_nulls(const dc_outline *job)
+{
+    return (reads_with(job, "txtfilereader") || reads_hive(job, "csv")) &&
+           sets(reader_of(job), "nullFormat", "") && !dc_json_member(reader_of(job), "quotedNull");
+}
+
+static bool reads_bytes_from_text(const dc_outline *job)
+{
+    return dc_outline_reads_text(job) && !dc_json_member(reader_of(job), "byteEncoding") &&
+           (has_kind(&job->read, DC_BINARY) || has_kind(&job->written, DC_BINARY));
+}
+
 static bool splits_as_hive(const dc_outline *job)
 {
     return reads_hive(job, "text") && !sets(reader_of(job), "parseAsCsv", "true");
@@ -138,14 +150,14 @@ static bool reads_sequence_files(const dc_outline *job)
 
 static bool parses_dates(const dc_outline *job)
 {
-    return reads_text(job) &&
+    return dc_outline_reads_text(job) &&
            (has_kind(&job->read, DC_TIMESTAMP) || has_kind(&job->written, DC_TIMESTAMP) ||
             has_kind(&job->written, DC_DATE));
 }
 
 static bool reads_members(const dc_outline *job)
 {
-    return reads_text(job) &&
+    return dc_outline_reads_text(job) &&
            (sets(reader_of(job), "compress", "gzip") || sets(reader_of(job), "compress", "bzip2"));
 }
 
@@ -223,12 +235,18 @@ const dc_difference dc_differences[] = {
      "\"onDelimiter\": \"keep\""},
     {"csv-blanks", writes_csv_blanks, "DataX trims the fields of CSV. decant keeps their blanks.",
      "\"csvWriterConfig\": {\"trimWhitespace\": true}"},
+    {"quoted-nulls", reads_quoted_nulls,
+     "With an empty nullFormat, DataX reads \"\" in CSV as NULL. decant reads an empty string.",
+     "\"quotedNull\": \"null\""},
+    {"hex-bytes", reads_bytes_from_text,
+     "DataX reads \\x00ff into a binary column as six bytes. decant reads two.",
+     "\"byteEncoding\": \"text\""},
     {"hive-text", splits_as_hive,
      "DataX trims and unquotes Hive text, and reads \\N as text. decant reads as Hive does.",
      "\"parseAsCsv\": true"},
     {"empty-fields", reads_sequence_files,
      "DataX merges the empty fields of a SequenceFile. decant keeps them."},
-    {"bad-bytes", reads_text,
+    {"bad-bytes", dc_outline_reads_text,
      "DataX turns bytes that do not decode into U+FFFD. decant makes the row dirty."},
     {"bad-dates", parses_dates,
      "DataX rolls 30 February over, and ignores text after a date. decant makes the row dirty."},

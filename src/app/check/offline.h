@@ -13,6 +13,8 @@ typedef struct dc_outline {
 /* Fails if those columns already show that no row could be copied. */
 dc_status dc_outline_read(const dc_copy *copy, dc_outline *out, dc_error *err);
 
+bool dc_outline_reads_text(const dc_outline *job);
+
 /* A way in which a job's values can differ from those that DataX writes. */
 typedef struct dc_difference {
     const char *name;

@@ -1,10 +1,12 @@
 """decant check."""
 
 import re
+from datetime import date
 from decimal import Decimal
 
 import pyarrow
 import pyarrow.orc
+import pytest
 
 from harness import (
     job,
@@ -44,17 +46,29 @@ def test_each_column_says_what_could_happen_and_nothing_is_written(decant, tmp_p
             amount,
             "decimal(5,2)",
             "may round to 2 decimals (HALF_UP)",
-            "may overflow 3 whole digits: a dirty row",
+            "too many whole digits for decimal(5,2): a dirty row",
         ),
-        "bare": (amount, "decimal", "may stop the job: a bare decimal never rounds"),
-        "cut": (amount, "bigint", "may cut a fraction"),
+        "bare": (
+            amount,
+            "decimal",
+            "a decimal with no precision and scale is decimal(10,0),",
+            "which cannot hold the value: the job stops",
+        ),
+        "cut": (amount, "bigint", "may change, as 1.500 to 1"),
         "near": (amount, "double", "exact"),
-        "far": (decimals("1", 20, 2), "double", "may lose digits past the first 15"),
-        "narrow": (pyarrow.array([1]), "int", "may overflow: a dirty row"),
-        "short": (pyarrow.array(["a"]), "varchar(3)", "may be cut to 3 characters"),
-        "parsed": (pyarrow.array(["a"]), "boolean", "may not parse: a dirty row"),
-        "day": (pyarrow.array([0], pyarrow.timestamp("s")), "date", "may cut a time of day"),
-        "items": (pyarrow.array([[1]]), "array<int>", "may overflow: a dirty row"),
+        "far": (decimals("1", 20, 2), "double", "may change, as 999999999999999999.99 to 1.0E18"),
+        "narrow": (pyarrow.array([1]), "int", "out of range for int: a dirty row"),
+        "short": (
+            pyarrow.array(["a"]),
+            "varchar(3)",
+            'may change, as "0.1234567890123456789" to "0.1"',
+        ),
+        "parsed": (
+            pyarrow.array(["a"]),
+            "boolean",
+            "neither true nor false, which boolean needs: a dirty row",
+        ),
+        "items": (pyarrow.array([[1]]), "array<int>", "out of range for int: a dirty row"),
     }
     source = tmp_path / "in.orc"
     pyarrow.orc.write_table(pyarrow.table({name: c[0] for name, c in columns.items()}), source)
@@ -67,6 +81,68 @@ def test_each_column_says_what_could_happen_and_nothing_is_written(decant, tmp_p
     }
     assert table["rounds"][:2] == ["decimal(6,3)", "decimal(6,2)"]
     assert list(target.iterdir()) == []
+
+
+EDGES = {
+    "boolean": pyarrow.array([True, False]),
+    "int": pyarrow.array([-(2**31), 2**31 - 1, 16777217], pyarrow.int32()),
+    "bigint": pyarrow.array([-(2**63), 2**53 + 1, 2]),
+    "float": pyarrow.array([0.3, float("inf"), 1e-40, 2.5e30], pyarrow.float32()),
+    "double": pyarrow.array([1 / 3, float("nan"), 1e-300, -1e300]),
+    "decimal(9,2)": pyarrow.array(
+        [Decimal("1234567.89"), Decimal("-0.01")], pyarrow.decimal128(9, 2)
+    ),
+    "decimal(38,20)": pyarrow.array(
+        [Decimal(f"{'7' * 18}.{'3' * 20}")], pyarrow.decimal128(38, 20)
+    ),
+    "string": pyarrow.array(["x" * 300, "1.25", "two\nlines", "\\N", ""]),
+    "binary": pyarrow.array([b"\xfe\x00", b"ok"]),
+    "date": pyarrow.array([date(1, 1, 1), date(1582, 10, 7), date(9999, 12, 31)]),
+    "timestamp": pyarrow.array([1, -1_500_000_001, 2 * 10**18], pyarrow.timestamp("ns")),
+    "array<double>": pyarrow.array([[0.1, None, 1e300], []]),
+}
+
+
+@pytest.mark.parametrize("file_type", ["orc", "text"])
+def test_a_column_that_is_called_exact_loses_nothing_in_a_run(decant, tmp_path, target, file_type):
+    """Each source type goes into each target type that `check` does not refuse."""
+    targets = [*EDGES, "tinyint", "varchar(9)", "char(9)", "decimal(38,0)", "array<float>"]
+    exact = 0
+    for name, values in EDGES.items():
+        source = tmp_path / "in.orc"
+        pyarrow.orc.write_table(pyarrow.table({"v": values}), source)
+
+        def copy(types, source=source):
+            columns = {f"c{index}": kind for index, kind in enumerate(types)}
+            writer = orc_writer(target, columns, fileType=file_type, writeMode="append")
+            return job(orc_reader(source, [{"index": 0}] * len(types)), writer)
+
+        report = decant("check", *(copy([kind]) for kind in targets)).stdout
+        verdicts = re.split(r"^\S+: will ", report, flags=re.MULTILINE)[1:]
+        sure = [
+            kind
+            for kind, text in zip(targets, verdicts, strict=True)
+            if re.search(r" exact$", text, re.MULTILINE)
+        ]
+        if sure:
+            columns = decant.run(copy(sure)).ok().receipt["columns"]
+            assert [c["type"] for c in columns if c["rounded"] or c["changed"]] == [], name
+        exact += len(sure)
+    assert exact >= 20
+
+
+def test_every_column_that_no_cast_serves_is_shown(decant, tmp_path, target):
+    source = tmp_path / "in.orc"
+    pyarrow.orc.write_table(pyarrow.table(dict.fromkeys("abc", EDGES["int"])), source)
+    writer = orc_writer(target, {"a": "timestamp", "b": "bigint", "c": "date"})
+
+    text = decant("check", job(orc_reader(source), writer)).failed("will not run").stdout
+
+    assert re.findall(r"^  (\w) .*  (refused|exact)", text, re.MULTILINE) == [
+        ("a", "refused"),
+        ("b", "exact"),
+        ("c", "refused"),
+    ]
 
 
 def test_files_of_other_types_get_a_table_each(decant, tmp_path, target):
@@ -111,13 +187,21 @@ def test_databases_show_their_limits_and_run_no_sql(decant, postgres):
     reader = end("postgresqlreader", source, column="*")
     writer = end("postgresqlwriter", table, column="*", preSql=["TRUNCATE @table"])
 
-    assert table_of(decant("check", job(reader, writer))) == {
-        "a": ["numeric(50,4)", "numeric(50,2)", "may round to 2 decimals (HALF_UP)"],
-        "b": ["varchar(9)", "varchar(5)", "more than 5 characters: a dirty row"],
-        "c": ["timestamp", "timestamp", "may be cut to 3 digits of a second"],
-        "d": ["timestamp", "timestamp", "exact"],
-        "e -> f": ["int", "bigint", "exact"],
-        "g": ["numeric(5,-2)", "int", "exact"],
+    report = table_of(decant("check", job(reader, writer)))
+
+    assert {name: row[:2] for name, row in report.items() if name not in "cd"} == {
+        "a": ["numeric(50,4)", "numeric(50,2)"],
+        "b": ["character varying(9)", "character varying(5)"],
+        "e -> f": ["integer", "bigint"],
+        "g": ["numeric(5,-2)", "integer"],
+    }
+    assert {name: " ".join(row[2:]) for name, row in report.items()} == {
+        "a": "may round to 2 decimals (HALF_UP)",
+        "b": "longer than the column's 5 characters: a dirty row",
+        "c": 'may change, as "2031-07-09 23:59:59.999999" to "2031-07-09 23:59:59.999"',
+        "d": "exact",
+        "e -> f": "exact",
+        "g": "cannot carry NaN",
     }
     assert postgres.execute(f"SELECT count(*) FROM {table}").fetchone() == (1,)
 
@@ -180,8 +264,9 @@ def test_offline_names_the_differences_that_a_job_has_not_turned_off(decant):
 def test_a_report_shows_warnings_and_no_password(decant):
     slip = nightly(fileType="Zq7kp")
 
-    warned = decant("check", "--offline", nightly(compres="gzip")).ok()
+    warned = decant("check", "--offline", nightly(colour="red")).ok()
+    decant("check", "--offline", nightly(compres="gzip")).failed("will not run", '"compress"')
     failed = decant("check", "--offline", slip, "-Dpw=Zq7kp").failed("fileType")
 
-    assert re.search(r"warning: .*compres.*compress", warned.stdout)
+    assert re.search(r"warning: unknown option .colour", warned.stdout)
     assert "Zq7kp" not in failed.output
