@@ -1,5 +1,7 @@
 #include "fs/path.h"
 
+#include <strings.h>
+
 char *dc_path_clean(dc_arena *arena, const char *path)
 {
     char *clean = path ? dc_arena_bytes(arena, strlen(path) + sizeof ".") : NULL;
@@ -40,6 +42,24 @@ const char *dc_path_name(const char *path)
 {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
+}
+
+const char *dc_path_progress_suffix(const char *name)
+{
+    static const char *const suffixes[] = {
+        "._COPYING_",  /* hdfs dfs -put */
+        ".copying",    /* as Impala expects */
+        ".tmp",        /* Flume, and many scripts */
+        ".inprogress", /* Spark's and Flink's logs */
+        ".filepart",   /* WinSCP */
+        ".part",       ".partial", ".crdownload",
+    };
+    size_t size = strlen(name);
+    for (size_t i = 0; i < DC_COUNT(suffixes); i++) {
+        size_t length = strlen(suffixes[i]);
+        if (size > length && strcasecmp(name + size - length, suffixes[i]) == 0) return suffixes[i];
+    }
+    return NULL;
 }
 
 static bool is_plain_part(const char *part, size_t length)

@@ -24,6 +24,9 @@ static inline bool dc_path_is_hidden(const char *name)
     return name[0] == '_' || name[0] == '.';
 }
 
+/* The suffix by which the name marks a file that is still being copied or written, or NULL. */
+const char *dc_path_progress_suffix(const char *name);
+
 /* One part of a path, which leads neither up nor down. */
 bool dc_path_is_name(const char *text);
 /* Names joined by slashes, or "": a path that stays inside the folder that it is joined to. */

@@ -7,10 +7,31 @@
 #include "hive/partition.h"
 
 typedef struct description {
-    const dc_hive_table *table;
-    const dc_thrift *serde;
+    const dc_thrift *layers[4]; /* maps of properties; the first that has a key wins */
     json_object *out;
 } description;
+
+static const dc_thrift *serde_of(const dc_hive_storage *storage)
+{
+    return dc_thrift_field(storage->raw, DC_STORAGE_SERDE, DC_THRIFT_STRUCT);
+}
+
+static const dc_thrift *serde_properties(const dc_hive_storage *storage)
+{
+    return dc_thrift_field(serde_of(storage), DC_SERDE_PARAMETERS, DC_THRIFT_MAP);
+}
+
+/* As in Hive, a partition's properties lie over its table's, and for each of the two its own lie
+ * over its SerDe's. The storage of a partitioned table stands for a new partition's, which gets a
+ * copy of it. */
+static description layers_of(const dc_hive_table *table, const dc_hive_storage *storage,
+                             json_object *out)
+{
+    const dc_thrift *partition_serde = table->keys.count > 0 ? serde_properties(storage) : NULL;
+    return (description){{storage->partition_parameters, partition_serde, table->parameters,
+                          serde_properties(&table->storage)},
+                         out};
+}
 
 static const char *last_name(const char *class_name)
 {
@@ -18,14 +39,13 @@ static const char *last_name(const char *class_name)
     return dot ? dot + 1 : "none";
 }
 
-/* As in Hive, the table's properties win over the SerDe's. */
 static const char *property(const description *d, const char *key, const char *absent)
 {
-    const char *value = dc_thrift_lookup(d->table->parameters, key);
-    if (!value)
-        value =
-            dc_thrift_lookup(dc_thrift_field(d->serde, DC_SERDE_PARAMETERS, DC_THRIFT_MAP), key);
-    return value ? value : absent;
+    for (size_t i = 0; i < DC_COUNT(d->layers); i++) {
+        const char *value = dc_thrift_lookup(d->layers[i], key);
+        if (value) return value;
+    }
+    return absent;
 }
 
 /* Hive reads a separator as a byte's number if it can, and else takes its first character. */
@@ -106,9 +126,9 @@ static dc_status refuse_plain_text_options(const description *d, dc_error *err)
 dc_status dc_hive_layout_describe(const dc_hive_table *table, const dc_hive_storage *storage,
                                   bool to_write, json_object *out, dc_error *err)
 {
-    description d = {table, dc_thrift_field(storage->raw, DC_STORAGE_SERDE, DC_THRIFT_STRUCT), out};
+    description d = layers_of(table, storage, out);
     const char *input_format = last_name(dc_thrift_text(storage->raw, DC_STORAGE_INPUT_FORMAT));
-    const char *serde = last_name(dc_thrift_text(d.serde, DC_SERDE_CLASS));
+    const char *serde = last_name(dc_thrift_text(serde_of(storage), DC_SERDE_CLASS));
     const dc_format *format = dc_format_of_hive_classes(input_format, serde);
     if (!format)
         return dc_fail(err, DC_ERR_UNSUPPORTED,
@@ -125,8 +145,7 @@ dc_status dc_hive_layout_add_defaults(const dc_hive_table *table, json_object *o
 {
     const dc_format *format = NULL;
     DC_TRY(dc_format_find(DC_READ_FILE_TYPE, dc_json_text(options, "fileType"), &format, err));
-    description d = {table,
-                     dc_thrift_field(table->storage.raw, DC_STORAGE_SERDE, DC_THRIFT_STRUCT)};
+    description d = {{table->parameters, serde_properties(&table->storage)}};
     for (const dc_hive_default *at = format->hive->defaults; at && at->option; at++) {
         const char *value = at->property ? property(&d, at->property, at->absent) : at->absent;
         if (!value || dc_json_member(options, at->option)) continue;

@@ -2,7 +2,8 @@
 #ifndef DC_HIVE_PARTITION_H
 #define DC_HIVE_PARTITION_H
 
-#include "hive/table.h"
+#include "base/arena.h"
+#include "hive/column.h"
 
 #define DC_HIVE_NULL_PARTITION "__HIVE_DEFAULT_PARTITION__"
 

@@ -100,7 +100,7 @@ static dc_status introduce(dc_metastore *self, const dc_context *ctx, dc_arena *
     dc_thrift_message reply;
     dc_code st = exchange(self, ctx, &request, arena, &reply, err);
     dc_buf_release(&request.bytes);
-    if (st == DC_ERR_TRANSIENT || st == DC_ERR_CORRUPT)
+    if (st == DC_ERR_DISCONNECTED || st == DC_ERR_CORRUPT)
         dc_error_set_hint(err, "Check that this is the metastore's port, and not HiveServer2's. If "
                                "it demands Kerberos, set \"haveKerberos\": true.");
     return st;
@@ -128,9 +128,9 @@ static dc_status call(dc_metastore *self, const dc_context *ctx, const dc_thrift
         if (st == DC_OK) return DC_OK;
 
         dc_metastore_hang_up(self);
-        if ((st != DC_ERR_TRANSIENT && !unknown_host) || tries == ROUNDS * count) {
+        if ((!dc_failure_may_pass(st) && !unknown_host) || tries == ROUNDS * count) {
             char address[DC_ADDRESS_SIZE];
-            if (st == DC_ERR_TRANSIENT) err->code = DC_ERR_IO;
+            if (dc_failure_may_pass(st)) err->code = DC_ERR_IO;
             return dc_error_context(
                 err, "metastore %s",
                 dc_address_format(&self->settings.servers[self->server], address));

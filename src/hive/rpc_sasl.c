@@ -94,7 +94,7 @@ dc_status dc_metastore_log_in(const dc_metastore_settings *settings, const char 
                                                &x.sasl, err);
     if (st == DC_OK) st = negotiate(&x, by_token, err);
     if (st == DC_OK) st = dc_channel_protect(channel, &x.sasl, &dc_sasl_length_framing, err);
-    if (st == DC_ERR_TRANSIENT || st == DC_ERR_CORRUPT)
+    if (st == DC_ERR_DISCONNECTED || st == DC_ERR_CORRUPT)
         dc_error_set_hint(err, "If the metastore does not use Kerberos, set "
                                "hive.metastore.sasl.enabled to false in \"hadoopConfig\".");
     dc_sasl_free(x.sasl);

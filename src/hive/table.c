@@ -62,6 +62,30 @@ static dc_status refuse_special(const dc_hive_table *table, dc_error *err)
                    table->title, keeper);
 }
 
+/* Spark keeps some things about its own tables where Hive does not look, and leaves the
+ * metastore's description of them empty. */
+static dc_status refuse_spark_only(const dc_hive_table *table, dc_error *err)
+{
+    const dc_thrift *parameters = table->parameters;
+    const char *provider = dc_thrift_lookup(parameters, "spark.sql.sources.provider");
+    if (!provider || is(provider, "hive")) return DC_OK;
+    const char *key_count = dc_thrift_lookup(parameters, "spark.sql.sources.schema.numPartCols");
+    bool is_partitioned = table->keys.count > 0 || (key_count && !is(key_count, "0"));
+    if (is_partitioned &&
+        !is(dc_thrift_lookup(parameters, "spark.sql.partitionProvider"), "catalog")) {
+        dc_error_set(err, DC_ERR_UNSUPPORTED,
+                     "%s is a Spark table whose partitions are not in the metastore", table->title);
+        return dc_error_hint(err, "Run MSCK REPAIR TABLE in Spark, or use its folder with "
+                                  "hdfsreader or hdfswriter.");
+    }
+    const char *format = dc_thrift_text(table->storage.raw, DC_STORAGE_INPUT_FORMAT);
+    if (format && strcasestr(format, provider)) return DC_OK;
+    dc_error_set(err, DC_ERR_UNSUPPORTED,
+                 "%s is a Spark table whose columns and location only Spark can read",
+                 table->title);
+    return dc_error_hint(err, "Use its folder with hdfsreader or hdfswriter.");
+}
+
 dc_status dc_hive_table_parse(const dc_thrift *raw, dc_arena *arena, dc_hive_table *out,
                               dc_error *err)
 {
@@ -76,7 +100,8 @@ dc_status dc_hive_table_parse(const dc_thrift *raw, dc_arena *arena, dc_hive_tab
     if (!out->title) return dc_fail_memory(err);
     DC_TRY(refuse_special(out, err));
     DC_TRY(parse_storage(raw, DC_TABLE_STORAGE, arena, &out->storage, err));
-    return parse_columns(raw, DC_TABLE_KEYS, arena, &out->keys, err);
+    DC_TRY(parse_columns(raw, DC_TABLE_KEYS, arena, &out->keys, err));
+    return refuse_spark_only(out, err);
 }
 
 dc_status dc_hive_partition_parse(const dc_hive_table *table, const dc_thrift *raw, dc_arena *arena,
@@ -94,6 +119,8 @@ dc_status dc_hive_partition_parse(const dc_hive_table *table, const dc_thrift *r
         if (!(*value++ = dc_thrift_as_text(item)))
             return fail_incomplete("a partition value that is not text", err);
     DC_TRY(dc_partition_name(table->keys, out->values, arena, &out->name, err));
+    out->storage.partition_parameters =
+        dc_thrift_field(raw, DC_PARTITION_PARAMETERS, DC_THRIFT_MAP);
     if (parse_storage(raw, DC_PARTITION_STORAGE, arena, &out->storage, err) == DC_OK) return DC_OK;
     return dc_error_context(err, "partition %s", out->name);
 }

@@ -2,23 +2,14 @@
 #ifndef DC_HIVE_TABLE_H
 #define DC_HIVE_TABLE_H
 
+#include "hive/column.h"
 #include "thrift/binary.h"
 #include "types/type.h"
-
-/* Its type stays text until it is needed, so that one which we lack stops only jobs that use it. */
-typedef struct dc_hive_column {
-    const char *name;
-    const char *type;
-} dc_hive_column;
-
-typedef struct dc_hive_columns {
-    const dc_hive_column *items;
-    size_t count;
-} dc_hive_columns;
 
 typedef struct dc_hive_storage {
     const char *location; /* a URL */
     dc_hive_columns columns;
+    const dc_thrift *partition_parameters; /* NULL for a table's */
     const dc_thrift *raw;
 } dc_hive_storage;
 

@@ -12,7 +12,7 @@ dc_status dc_deadline_check(const dc_deadline *deadline, const char *peer, dc_er
 {
     DC_TRY(dc_context_check(deadline->ctx, err));
     if (dc_clock_ms() < deadline->at_ms) return DC_OK;
-    return dc_fail(err, DC_ERR_TRANSIENT, "%s did not answer within %lld ms", peer,
+    return dc_fail(err, DC_ERR_DISCONNECTED, "%s did not answer within %lld ms", peer,
                    (long long)deadline->limit_ms);
 }
 

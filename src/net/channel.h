@@ -1,6 +1,7 @@
 /* Two-way byte streams: a socket, or a protection layer over one. Every wait has a deadline and
- * can be cancelled. A broken or silent peer is DC_ERR_TRANSIENT. After a failure, nothing more
- * can pass in that direction. One thread uses a channel at a time. */
+ * can be cancelled. A broken or silent peer is DC_ERR_DISCONNECTED: only the protocol above knows
+ * whether a request is then in doubt. After a failure, nothing more can pass in that direction.
+ * One thread uses a channel at a time. */
 #ifndef DC_NET_CHANNEL_H
 #define DC_NET_CHANNEL_H
 

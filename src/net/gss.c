@@ -123,7 +123,7 @@ dc_status dc_gss_wrap(dc_gss *gss, dc_slice plain, bool sealed, dc_buf *out, dc_
                                          &was_sealed, &made);
     /* A context that has expired is cured by a new connection. */
     dc_code st =
-        major == GSS_S_COMPLETE ? DC_OK : fail_gss(gss, DC_ERR_TRANSIENT, major, minor, err);
+        major == GSS_S_COMPLETE ? DC_OK : fail_gss(gss, DC_ERR_DISCONNECTED, major, minor, err);
     if (st == DC_OK && sealed && !was_sealed)
         st = dc_fail(err, DC_ERR_UNSUPPORTED, "this Kerberos ticket cannot encrypt");
     return keep_output(gss, st, &made, out, err);
@@ -137,7 +137,7 @@ dc_status dc_gss_unwrap(dc_gss *gss, dc_slice wrapped, bool sealed, dc_buf *out,
     int was_sealed = 0;
     OM_uint32 major = gss->api->gss_unwrap(&minor, gss->context, &input, &made, &was_sealed, NULL);
     dc_code st =
-        major == GSS_S_COMPLETE ? DC_OK : fail_gss(gss, DC_ERR_TRANSIENT, major, minor, err);
+        major == GSS_S_COMPLETE ? DC_OK : fail_gss(gss, DC_ERR_DISCONNECTED, major, minor, err);
     if (st == DC_OK && sealed && !was_sealed)
         st = dc_fail(err, DC_ERR_CORRUPT, "the server agreed on privacy, but sent plain text");
     return keep_output(gss, st, &made, out, err);

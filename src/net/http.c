@@ -130,9 +130,9 @@ static size_t on_header(const char *text, size_t one, size_t size, void *user)
         call->http->curl_easy_getinfo(call->easy, CURLINFO_RESPONSE_CODE, &status);
         if (status >= 200) call->status = status;
     }
-    bool kept = keep_header(call, line, "Location:", &call->location) &&
-                keep_header(call, line, "WWW-Authenticate: Negotiate", &call->negotiate);
-    return kept ? size : 0;
+    bool stored = keep_header(call, line, "Location:", &call->location) &&
+                  keep_header(call, line, "WWW-Authenticate: Negotiate", &call->negotiate);
+    return stored ? size : 0;
 }
 
 static size_t on_input(const char *bytes, size_t one, size_t size, void *user)
@@ -227,6 +227,14 @@ const char *dc_http_peer(const dc_http_call *call)
     return call->peer;
 }
 
+/* Once any of the request has left, the server may have acted on it. */
+static dc_code code_of_loss(const dc_http_call *call)
+{
+    long sent = 1;
+    call->http->curl_easy_getinfo(call->easy, CURLINFO_REQUEST_SIZE, &sent);
+    return sent > 0 ? DC_ERR_IN_DOUBT : DC_ERR_DISCONNECTED;
+}
+
 static dc_status fail_transfer(const dc_http_call *call, dc_error *err)
 {
     CURLcode result = call->result;
@@ -235,7 +243,7 @@ static dc_status fail_transfer(const dc_http_call *call, dc_error *err)
         result == CURLE_PEER_FAILED_VERIFICATION || result == CURLE_SSL_CACERT_BADFILE;
     dc_code code = is_distrust                            ? DC_ERR_DENIED
                    : result == CURLE_COULDNT_RESOLVE_HOST ? DC_ERR_CONFIG
-                                                          : DC_ERR_TRANSIENT;
+                                                          : code_of_loss(call);
     dc_error_set(err, code, "HTTP with %s failed: %s", call->peer,
                  result == CURLE_OK ? "the reply has no head"
                  : *call->cause     ? call->cause
@@ -254,7 +262,8 @@ static dc_status drive(dc_http_call *call, const dc_deadline *deadline, goal *re
     const dc_http *http = call->http;
     for (bool waits = false; !reached(call) && !call->is_over; waits = true) {
         int count = 0;
-        DC_TRY(dc_deadline_check(deadline, call->peer, err));
+        dc_code st = dc_deadline_check(deadline, call->peer, err);
+        if (st != DC_OK) return st == DC_ERR_DISCONNECTED ? err->code = code_of_loss(call) : st;
         if ((waits && http->curl_multi_wait(call->multi, NULL, 0, CANCEL_CHECK_MS, &count)) ||
             http->curl_multi_perform(call->multi, &count))
             return dc_fail(err, DC_ERR_IO, "libcurl failed in a call to %s", call->peer);

@@ -1,6 +1,7 @@
 /* HTTP exchanges that the caller drives, through libcurl, which is loaded at first use. Redirects
- * are reported, never followed, and no proxy is used. As with a channel, a broken or silent peer is
- * DC_ERR_TRANSIENT and a host with no address DC_ERR_CONFIG. No message holds a URL. */
+ * are reported, never followed, and no proxy is used. A broken or silent peer is
+ * DC_ERR_DISCONNECTED before the request is sent, and DC_ERR_IN_DOUBT from then on. A host with no
+ * address is DC_ERR_CONFIG. No message holds a URL. */
 #ifndef DC_NET_HTTP_H
 #define DC_NET_HTTP_H
 

@@ -27,7 +27,7 @@ static dc_status fail_socket(const socket_channel *self, int number, const char 
                              dc_error *err)
 {
     dc_error_set_errno(err, number, "%s %s", what, self->peer);
-    return err->code = DC_ERR_TRANSIENT;
+    return err->code = DC_ERR_DISCONNECTED;
 }
 
 static dc_status await_event(const socket_channel *self, const dc_deadline *deadline, short event,
@@ -56,7 +56,8 @@ static dc_status socket_fill(dc_channel *channel, const dc_deadline *deadline, s
             input->size += (size_t)got;
             return DC_OK;
         }
-        if (got == 0) return dc_fail(err, DC_ERR_TRANSIENT, "%s closed the connection", self->peer);
+        if (got == 0)
+            return dc_fail(err, DC_ERR_DISCONNECTED, "%s closed the connection", self->peer);
         if (errno != EAGAIN && errno != EINTR)
             return fail_socket(self, errno, "lost the connection to", err);
         DC_TRY(await_event(self, deadline, POLLIN, err));
@@ -124,8 +125,8 @@ static dc_status connect_to_any(socket_channel *self, const dc_address *address,
         return dc_fail(err, DC_ERR_CONFIG, "could not find the host \"%s\": %s", address->host,
                        gai_strerror(failure));
 
-    dc_code st = DC_ERR_TRANSIENT;
-    for (const struct addrinfo *at = found; at && st == DC_ERR_TRANSIENT; at = at->ai_next) {
+    dc_code st = DC_ERR_DISCONNECTED;
+    for (const struct addrinfo *at = found; at && st == DC_ERR_DISCONNECTED; at = at->ai_next) {
         /* Each address has the whole time, or a silent first one would hide the rest. */
         dc_deadline own = dc_deadline_in(deadline->ctx, deadline->limit_ms);
         st = connect_to(self, at, &own, err);

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "fs/hdfs/client.h"
+#include "fs/hdfs/hdfs.h"
 #include "fs/webhdfs/reply.h"
 
 enum {
@@ -29,7 +30,7 @@ static dc_status fill(dc_channel *channel, const dc_deadline *deadline, size_t w
 {
     dc_slice *left = &((scripted_channel *)channel)->left;
     size_t count = DC_MIN(left->size, DC_MIN(wanted, 300));
-    if (count == 0) return dc_fail(failure, DC_ERR_TRANSIENT, "the script has ended");
+    if (count == 0) return dc_fail(failure, DC_ERR_DISCONNECTED, "the script has ended");
     *left = (dc_slice){left->data + count, left->size - count};
     return dc_buf_append(&channel->input, left->data - count, count, failure);
 }

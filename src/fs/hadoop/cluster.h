@@ -52,8 +52,9 @@ dc_status dc_cluster_log_in(dc_cluster *cluster, const dc_cluster_options *optio
 /* One try at a call. `earlier` counts those before it. */
 typedef dc_code dc_cluster_attempt(void *user, size_t namenode, int earlier, dc_error *err);
 
-/* Goes round the NameNodes, from the last one that answered, for as long as `attempt` gives
- * DC_ERR_TRANSIENT and the settings allow. Then the failure is DC_ERR_IO. */
+/* Goes round the NameNodes, from the last one that answered, for as long as the failure may pass
+ * and the settings allow. So a call that was in doubt is sent again, and must be safe to repeat.
+ * The last failure is DC_ERR_IO, which promises nothing about what the call did. */
 dc_status dc_cluster_call(dc_cluster *cluster, const dc_context *ctx, dc_cluster_attempt *attempt,
                           void *user, dc_error *err);
 

@@ -21,14 +21,14 @@ static dc_status go_round(search *self, dc_error *err)
     for (size_t i = 0; i < count; i++) {
         size_t index = (first + i) % count;
         dc_code st = self->attempt(self->user, index, self->attempts++, err);
-        if (st != DC_ERR_TRANSIENT) {
+        if (!dc_failure_may_pass(st)) {
             cluster->active = index;
             return st;
         }
         used += (size_t)snprintf(self->causes + used, sizeof self->causes - used, "%s%.*s",
                                  i ? "; " : "", share, err->message);
     }
-    return DC_ERR_TRANSIENT;
+    return dc_failure(err->code);
 }
 
 static int64_t pause_ms(const dc_cluster *cluster, int64_t round)
@@ -49,7 +49,7 @@ dc_status dc_cluster_call(dc_cluster *cluster, const dc_context *ctx, dc_cluster
     for (int64_t round = 0;; round++) {
         DC_TRY(dc_context_check(ctx, err));
         dc_code st = go_round(&self, err);
-        if (st != DC_ERR_TRANSIENT) return st;
+        if (!dc_failure_may_pass(st)) return st;
         if (round == retries) break;
         if (round == 1) dc_warn(ctx, "waiting for %s: %s", cluster->url, self.causes);
         DC_TRY(dc_context_sleep(ctx, pause_ms(cluster, round), err));
@@ -63,7 +63,7 @@ dc_status dc_cluster_call(dc_cluster *cluster, const dc_context *ctx, dc_cluster
 
 dc_status dc_cluster_fail_unknown_host(const dc_cluster *cluster, dc_error *err)
 {
-    if (cluster->namenode_count > 1) return err->code = DC_ERR_TRANSIENT;
+    if (cluster->namenode_count > 1) return err->code = DC_ERR_DISCONNECTED;
     if (!cluster->is_nameservice)
         dc_error_set_hint(err,
                           "If \"%s\" is a nameservice, the setting dfs.ha.namenodes.%s is missing. "

@@ -55,12 +55,12 @@ static dc_status find_token(const dc_cluster_options *options, const dc_cluster 
     for (size_t i = 0; st == DC_OK && !*out && i < DC_BUF_COUNT(&tokens, Hdfs__Token); i++) {
         const Hdfs__Token *token = &DC_BUF_ITEMS(&tokens, Hdfs__Token)[i];
         if (cluster ? !is_ours(cluster, token) : strcmp(token->kind, kind) != 0) continue;
-        Hdfs__Token *kept = dc_arena_alloc(arena, 1, sizeof *kept);
-        if (kept)
-            *kept = *token;
+        Hdfs__Token *copy = dc_arena_alloc(arena, 1, sizeof *copy);
+        if (copy)
+            *copy = *token;
         else
             st = dc_fail_memory(err);
-        *out = kept;
+        *out = copy;
     }
     dc_buf_release(&bytes);
     dc_buf_release(&tokens);

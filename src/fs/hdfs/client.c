@@ -60,7 +60,10 @@ static dc_code attempt_call(void *user, size_t namenode, int earlier, dc_error *
     bool intact = false;
     call->rpc.retry_count = earlier;
     dc_code st = channel ? DC_OK : connect_namenode(call, namenode, &channel, err);
-    if (st == DC_OK) st = dc_rpc_exchange(call->hdfs, call->ctx, channel, &call->rpc, &intact, err);
+    if (st == DC_OK) {
+        st = dc_rpc_exchange(call->hdfs, call->ctx, channel, &call->rpc, &intact, err);
+        if (st == DC_ERR_DISCONNECTED) st = err->code = DC_ERR_IN_DOUBT;
+    }
     if (intact)
         keep_idle(call->hdfs, namenode, channel);
     else
@@ -139,13 +142,4 @@ dc_status dc_hdfs_get_defaults(dc_hdfs *hdfs, const dc_context *ctx, dc_hdfs_def
     hdfs->defaults = *out;
     pthread_mutex_unlock(&hdfs->lock);
     return DC_OK;
-}
-
-dc_status dc_hdfs_get_crypto(dc_hdfs *hdfs, const dc_crypto **out, dc_error *err)
-{
-    pthread_mutex_lock(&hdfs->lock);
-    dc_code st = hdfs->crypto ? DC_OK : dc_crypto_new(&hdfs->crypto, err);
-    *out = hdfs->crypto;
-    pthread_mutex_unlock(&hdfs->lock);
-    return st;
 }

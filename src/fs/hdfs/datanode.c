@@ -19,12 +19,12 @@ static dc_status dial(dc_hdfs *hdfs, const dc_context *ctx, const Hdfs__Datanode
     dc_deadline deadline =
         dc_deadline_in(ctx, DC_MIN(settings->connect_timeout_ms, settings->socket_timeout_ms));
     dc_code st = hdfs->dial(address, &deadline, out, err);
-    if (st != DC_ERR_TRANSIENT && st != DC_ERR_CONFIG) return st;
+    if (st != DC_ERR_DISCONNECTED && st != DC_ERR_CONFIG) return st;
     dc_error_set_hint(err,
                       "This host must reach the DataNodes, and now dials them by %s. "
                       "dfs.client.use.datanode.hostname changes that.",
                       settings->dial_by_name ? "name" : "IP address");
-    return err->code = DC_ERR_TRANSIENT;
+    return err->code = DC_ERR_DISCONNECTED;
 }
 
 dc_status dc_datanode_connect(dc_hdfs *hdfs, const dc_context *ctx, const Hdfs__DatanodeId *node,
@@ -60,7 +60,7 @@ dc_status dc_datanode_request(dc_hdfs *hdfs, dc_channel *channel, const dc_deadl
     dc_code st = dc_wire_send(channel, deadline, (dc_slice){prefix, sizeof prefix}, request, err);
     if (st == DC_OK)
         st = dc_wire_take(channel, deadline, DC_PB_TYPE(op_reply), arena, (void *)reply, err);
-    if (st == DC_ERR_TRANSIENT && dc_hdfs_is_secure(hdfs) &&
+    if (st == DC_ERR_DISCONNECTED && dc_hdfs_is_secure(hdfs) &&
         !hdfs->cluster.settings.data_protection.levels[0])
         dc_error_set_hint(err,
                           "If the cluster sets dfs.data.transfer.protection, the job must too.");

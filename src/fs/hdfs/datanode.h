@@ -32,7 +32,7 @@ dc_status dc_datanode_visible_size(dc_hdfs *hdfs, const dc_context *ctx,
 /* Whether another DataNode might do better. */
 static inline bool dc_datanode_is_at_fault(dc_code status)
 {
-    return status == DC_ERR_TRANSIENT || status == DC_ERR_CORRUPT || status == DC_ERR_LIMIT ||
+    return dc_failure_may_pass(status) || status == DC_ERR_CORRUPT || status == DC_ERR_LIMIT ||
            status == DC_ERR_DENIED;
 }
 

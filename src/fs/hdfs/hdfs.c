@@ -1,4 +1,6 @@
 /* The dc_fs of the native client, and the calls that touch only the NameNode. */
+#include "fs/hdfs/hdfs.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 

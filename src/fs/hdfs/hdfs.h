@@ -2,11 +2,7 @@
 #ifndef DC_FS_HDFS_HDFS_H
 #define DC_FS_HDFS_HDFS_H
 
-#include "fs/fs.h"
-#include "net/channel.h"
-
-typedef dc_code dc_hdfs_dialer(const dc_address *address, const dc_deadline *deadline,
-                               dc_channel **out, dc_error *err);
+#include "fs/hdfs/state.h"
 
 /* `dial` makes every connection; it is dc_channel_dial except in tests. */
 dc_status dc_hdfs_new(const dc_context *ctx, dc_slice authority, json_object *parameters,

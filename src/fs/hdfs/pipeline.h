@@ -1,18 +1,18 @@
-/* A file's bytes on their way to DataNodes: cut into blocks and packets, and kept until every node
+/* A file's bytes on their way to DataNodes: cut into blocks and packets, and held until every node
  * has acknowledged them. Not thread safe. After a failure it can only be released. */
 #ifndef DC_FS_HDFS_PIPELINE_H
 #define DC_FS_HDFS_PIPELINE_H
 
+#include "fs/hdfs/chain.h"
 #include "fs/hdfs/packet.h"
-#include "fs/hdfs/route.h"
 
 enum {
     DC_PIPELINE_WINDOW = 16
 };
 
-/* Ready when zeroed and its route is set. */
+/* Ready when zeroed and its chain is set. */
 typedef struct dc_pipeline {
-    dc_route route;
+    dc_chain chain;
     /* The packets in flight, oldest first; then the one being filled; then spare ones. */
     dc_packet packets[DC_PIPELINE_WINDOW + 1];
     size_t in_flight;

@@ -29,7 +29,7 @@ dc_status dc_rpc_send(dc_channel *channel, const dc_deadline *deadline, dc_slice
                       dc_error *err)
 {
     dc_code st = dc_channel_send(channel, deadline, frame, err);
-    return st == DC_ERR_TRANSIENT && dc_channel_is_readable(channel) ? DC_OK : st;
+    return st == DC_ERR_DISCONNECTED && dc_channel_is_readable(channel) ? DC_OK : st;
 }
 
 static dc_status send_call(dc_hdfs *hdfs, dc_channel *channel, const dc_deadline *deadline,

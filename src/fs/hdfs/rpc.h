@@ -2,7 +2,7 @@
 #ifndef DC_FS_HDFS_RPC_H
 #define DC_FS_HDFS_RPC_H
 
-#include "fs/hdfs/client.h"
+#include "fs/hdfs/state.h"
 #include "proto/rpc.pb-c.h"
 
 typedef struct dc_rpc_server {

@@ -239,7 +239,7 @@ dc_status dc_web_follow(const dc_web_request *request, bool has_body, dc_web_cal
         return dc_fail(err, DC_ERR_CORRUPT, "%s answered out of turn", dc_http_peer(call->http));
     if (st != DC_ERR_CONFIG || call->reply.status != 0) return st;
     dc_error_set_hint(err, "This host must be able to look up the DataNodes' names.");
-    return err->code = DC_ERR_TRANSIENT;
+    return err->code = DC_ERR_DISCONNECTED;
 }
 
 dc_status dc_web_avoid(dc_web_request *request, int next, const char *host, dc_error *err)

@@ -1,4 +1,4 @@
-/* A file being read. Each range costs two requests, so one is kept open for as long as it serves.
+/* A file being read. Each range costs two requests, so one stays open for as long as it serves.
  */
 #include <inttypes.h>
 #include <stdio.h>
@@ -53,7 +53,7 @@ static dc_status advance(web_input *self, uint64_t until, char *out, dc_error *e
         dc_slice bytes;
         DC_TRY(dc_http_take(self->call.http, &deadline, until - self->offset, &bytes, err));
         if (bytes.size == 0)
-            return dc_fail(err, DC_ERR_TRANSIENT, "%s broke off at byte %" PRIu64,
+            return dc_fail(err, DC_ERR_DISCONNECTED, "%s broke off at byte %" PRIu64,
                            dc_http_peer(self->call.http), self->offset);
         if (out) memcpy(out + (self->offset - start), bytes.data, bytes.size);
         self->offset += bytes.size;
@@ -83,7 +83,7 @@ static dc_status read_some(web_input *self, uint64_t offset, char *out, size_t s
  * lie on the host that we asked it to avoid. */
 static bool may_pass(dc_code status, const dc_error *err)
 {
-    return status == DC_ERR_TRANSIENT ||
+    return dc_failure_may_pass(status) ||
            (status == DC_ERR_IO && strstr(err->message, "No active nodes contain this block"));
 }
 

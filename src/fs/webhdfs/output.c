@@ -28,7 +28,7 @@ static dc_status connect_datanode(web_output *self, dc_error *err)
         DC_TRY(dc_web_start(&self->request, &self->call, err));
         dc_code st = dc_web_follow(&self->request, true, &self->call, host, err);
         self->request.value = NULL;
-        if (st != DC_ERR_TRANSIENT || tries == DC_WEB_DATANODE_TRIES) return st;
+        if (!dc_failure_may_pass(st) || tries == DC_WEB_DATANODE_TRIES) return st;
         dc_warn(self->request.ctx, "writing \"%s\" to another DataNode: %s", self->base.name,
                 err->message);
         DC_TRY(dc_web_avoid(&self->request, tries, host, err));
@@ -39,7 +39,7 @@ static dc_status connect_datanode(web_output *self, dc_error *err)
 static dc_status await_datanode(web_output *self, dc_error *err)
 {
     dc_code st = dc_web_await(&self->request, &self->call, err);
-    return st == DC_ERR_IO && !*err->hint ? err->code = DC_ERR_TRANSIENT : st;
+    return st == DC_ERR_IO && !*err->hint ? err->code = DC_ERR_IN_DOUBT : st;
 }
 
 static dc_status send_bytes(web_output *self, dc_slice bytes, dc_error *err)
@@ -51,8 +51,7 @@ static dc_status send_bytes(web_output *self, dc_slice bytes, dc_error *err)
         DC_TRY(dc_http_send(self->call.http, &deadline, piece, &answered, err));
         if (!answered) continue;
         DC_TRY(await_datanode(self, err));
-        return dc_fail(err, DC_ERR_TRANSIENT, "%s stopped listening",
-                       dc_http_peer(self->call.http));
+        return dc_fail(err, DC_ERR_IN_DOUBT, "%s stopped listening", dc_http_peer(self->call.http));
     }
     self->sent += bytes.size;
     return DC_OK;
@@ -67,7 +66,7 @@ static dc_status close_file(web_output *self, dc_error *err)
     DC_TRY(dc_web_stat(request->web, request->ctx, request->path, &status, err));
     dc_cluster_observe_clock(&request->web->cluster, status.info.modified_ms);
     if (status.info.size == self->sent) return DC_OK;
-    return dc_fail(err, DC_ERR_TRANSIENT,
+    return dc_fail(err, DC_ERR_IN_DOUBT,
                    "the file has %" PRIu64 " bytes, but %" PRIu64 " were sent", status.info.size,
                    self->sent);
 }

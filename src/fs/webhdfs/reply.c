@@ -9,7 +9,9 @@
 static dc_status fail_status(const char *peer, long status, dc_error *err)
 {
     bool is_refusal = status == 401 || status == 403;
-    dc_code code = is_refusal ? DC_ERR_DENIED : status >= 500 ? DC_ERR_TRANSIENT : DC_ERR_IO;
+    dc_code code = is_refusal ? DC_ERR_DENIED : DC_ERR_IO;
+    /* 503 turns a request away. A gateway may give the others after passing it on. */
+    if (status >= 500) code = status == 503 ? DC_ERR_TRANSIENT : DC_ERR_IN_DOUBT;
     dc_error_set(err, code, "%s answered with HTTP status %ld", peer, status);
     if (is_refusal)
         return dc_error_hint(err, "The server wants other credentials. For Kerberos, set "

@@ -11,6 +11,16 @@ enum {
     WRITE_ID_DIGITS = 7, /* Hive pads them to this */
 };
 
+const dc_option dc_listing_options[] = {
+    {.name = "everyFile",
+     .type = DC_OPT_BOOL,
+     .def = "false",
+     .help = "Also reads files whose names say that they are still being written, such as "
+             "*._COPYING_, *.tmp and *.part, and reads a file once for each link to it, as Hive "
+             "and DataX do."},
+    {0},
+};
+
 static bool take_write_id(const char **text)
 {
     size_t digits = **text == '_' ? strspn(*text + 1, "0123456789") : 0;
@@ -55,6 +65,7 @@ static bool lies_in_transaction_folder(const char *path)
 
 typedef struct listing {
     dc_walk walk;
+    bool every_file;
     bool commit_pending;
     size_t skipped; /* hidden files with content */
     char example[256];
@@ -120,40 +131,121 @@ static dc_status find_committed_files(listing *self, const char *path, dc_arena 
     }
 }
 
-/* Paths and patterns may overlap. The first mention of a file keeps its place. */
-static dc_status drop_repeats(dc_buf *list, dc_error *err)
+/* A path or pattern that spells the suffix out asks for such files. */
+static void drop_files_in_progress(const listing *self, const char *pattern, dc_buf *list,
+                                   size_t first)
 {
     dc_file_info *files = DC_BUF_ITEMS(list, dc_file_info);
-    json_object *seen = json_object_new_object();
-    dc_code st = DC_OK;
-    size_t kept = 0;
-    for (size_t i = 0; st == DC_OK && i < DC_BUF_COUNT(list, dc_file_info); i++) {
-        if (dc_json_member(seen, files[i].name)) continue;
-        files[kept++] = files[i];
-        st = dc_json_set_bool(seen, files[i].name, true, err);
+    size_t count = first;
+    size_t dropped = 0;
+    const char *example = NULL;
+    for (size_t i = first; i < DC_BUF_COUNT(list, dc_file_info); i++) {
+        const char *suffix = dc_path_progress_suffix(dc_path_name(files[i].name));
+        if (!suffix || strcasestr(dc_path_name(pattern), suffix))
+            files[count++] = files[i];
+        else if (dropped++ == 0)
+            example = files[i].name;
     }
-    list->size = kept * sizeof *files;
+    list->size = count * sizeof *files;
+    if (dropped > 0)
+        dc_warn(self->walk.ctx,
+                "skipping %zu file%s still being written, by %s, such as \"%s\"; set "
+                "\"everyFile\" to read such files",
+                dropped, dropped == 1 ? "" : "s", dropped == 1 ? "its name" : "their names",
+                example);
+}
+
+/* Appends the folders of `path` that are named KEY=VALUE. */
+static dc_status append_partitions(dc_buf *out, const char *path, dc_error *err)
+{
+    for (const char *slash; (slash = strchr(path, '/')); path = slash + 1)
+        if (memchr(path, '=', (size_t)(slash - path)))
+            DC_TRY(dc_buf_append(out, path, (size_t)(slash + 1 - path), err));
+    return DC_OK;
+}
+
+/* `seen` leads from each file to the set of partitions that it was met in. One file in two
+ * partitions gives rows to both. Size and time guard against a mount whose ids are not unique. */
+static dc_status note_file(json_object *seen, const dc_file_info *file, bool by_id, dc_buf *key,
+                           bool *is_new, dc_error *err)
+{
+    key->size = 0;
+    DC_TRY(!by_id || file->id.number == 0
+               ? dc_buf_append_text(key, file->name, err)
+               : dc_buf_printf(key, err, "%" PRIx64 ":%" PRIx64 ":%" PRIx64 ":%" PRId64,
+                               file->id.device, file->id.number, file->size, file->modified_ms));
+    json_object *partitions = NULL;
+    DC_TRY(dc_json_ensure(seen, dc_buf_text(key), json_type_object, &partitions, err));
+    key->size = 0;
+    DC_TRY(append_partitions(key, file->name, err));
+    *is_new = json_object_object_length(partitions) == 0 ||
+              (key->size > 0 && !dc_json_member(partitions, "") &&
+               !dc_json_member(partitions, dc_buf_text(key)));
+    return *is_new ? dc_json_set_bool(partitions, dc_buf_text(key), true, err) : DC_OK;
+}
+
+/* Paths and patterns may overlap, and links give a file more names. The first keeps its place. */
+static dc_status drop_repeats(const listing *self, dc_buf *list, dc_error *err)
+{
+    dc_file_info *files = DC_BUF_ITEMS(list, dc_file_info);
+    size_t listed = DC_BUF_COUNT(list, dc_file_info);
+    json_object *seen = json_object_new_object();
+    dc_buf key = {0};
+    dc_code st = DC_OK;
+    size_t count = 0;
+    const char *example = NULL;
+    for (size_t i = 0; st == DC_OK && i < listed; i++) {
+        bool is_new = true;
+        st = note_file(seen, &files[i], !self->every_file, &key, &is_new, err);
+        if (is_new)
+            files[count++] = files[i];
+        else
+            example = files[i].name;
+    }
+    if (st == DC_OK && example)
+        dc_info(self->walk.ctx, "reading each file once, though %zu came again, such as \"%s\"",
+                listed - count, example);
+    list->size = count * sizeof *files;
+    dc_buf_release(&key);
     json_object_put(seen);
     return st;
+}
+
+static dc_status list_files(listing *self, dc_strings paths, dc_arena *arena, dc_buf *out,
+                            dc_error *err)
+{
+    const dc_walk *walk = &self->walk;
+    for (size_t i = 0; i < paths.count; i++) {
+        size_t first = DC_BUF_COUNT(out, dc_file_info);
+        DC_TRY(find_committed_files(self, paths.items[i], arena, out, err));
+        if (!self->every_file) drop_files_in_progress(self, paths.items[i], out, first);
+    }
+    if (self->skipped > 0)
+        dc_warn(walk->ctx,
+                "skipping %zu hidden files or folders, such as \"%s\"; name them in \"path\" "
+                "to read them",
+                self->skipped, self->example);
+
+    for (size_t i = 0; walk->dialect != DC_GLOB_TXTFILE && i < DC_BUF_COUNT(out, dc_file_info);
+         i++) {
+        const char *path = DC_BUF_ITEMS(out, dc_file_info)[i].name;
+        if (lies_in_transaction_folder(path)) return refuse_transactional(walk->fs, path, err);
+    }
+    return drop_repeats(self, out, err);
 }
 
 dc_status dc_list_data_files(const dc_context *ctx, dc_fs *fs, dc_glob_dialect dialect,
                              dc_strings paths, dc_arena *arena, dc_buf *out, dc_error *err)
 {
     listing self = {.walk = {fs, ctx, dialect, on_hidden, &self}};
-    for (size_t i = 0; i < paths.count; i++)
-        DC_TRY(find_committed_files(&self, paths.items[i], arena, out, err));
-    if (self.skipped > 0)
-        dc_warn(ctx,
-                "skipping %zu hidden files or folders, such as \"%s\"; name them in \"path\" "
-                "to read them",
-                self.skipped, self.example);
+    return list_files(&self, paths, arena, out, err);
+}
 
-    for (size_t i = 0; dialect != DC_GLOB_TXTFILE && i < DC_BUF_COUNT(out, dc_file_info); i++) {
-        const char *path = DC_BUF_ITEMS(out, dc_file_info)[i].name;
-        if (lies_in_transaction_folder(path)) return refuse_transactional(fs, path, err);
-    }
-    return drop_repeats(out, err);
+dc_status dc_list_every_file(const dc_context *ctx, dc_fs *fs, dc_glob_dialect dialect,
+                             dc_strings paths, dc_arena *arena, dc_buf *out, dc_error *err)
+{
+    listing self = {.walk = {fs, ctx, dialect, on_hidden, &self}, .every_file = true};
+    return list_files(&self, paths, arena, out, err);
 }
 
 uint64_t dc_announce_files(const dc_context *ctx, const dc_buf *files)

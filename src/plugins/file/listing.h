@@ -11,10 +11,17 @@ enum {
 };
 
 /* Appends a dc_file_info for each file, once, with its whole path as its name. Empty files are
- * listed, and hidden ones are not. Refuses a folder whose commit is unfinished, and in any dialect
- * but txtfile's a transactional table. */
+ * listed. Hidden ones are not, nor those whose names say that they are still being written. Refuses
+ * a folder whose commit is unfinished, and in any dialect but txtfile's a transactional table. */
 dc_status dc_list_data_files(const dc_context *ctx, dc_fs *fs, dc_glob_dialect dialect,
                              dc_strings paths, dc_arena *arena, dc_buf *out, dc_error *err);
+
+/* The same as Hive lists them: with those still being written, and under each of their names. */
+dc_status dc_list_every_file(const dc_context *ctx, dc_fs *fs, dc_glob_dialect dialect,
+                             dc_strings paths, dc_arena *arena, dc_buf *out, dc_error *err);
+
+/* everyFile, which chooses between the two. It fills a bool. */
+extern const dc_option dc_listing_options[];
 
 /* Logs how much such a list holds, and returns its bytes. */
 uint64_t dc_announce_files(const dc_context *ctx, const dc_buf *files);

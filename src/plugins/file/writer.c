@@ -3,6 +3,7 @@
 #include "fs/path.h"
 #include "plugins/file/listing.h"
 #include "plugins/file/location.h"
+#include "plugins/file/places.h"
 #include "plugins/file/read_back.h"
 #include "plugins/file/sink.h"
 #include "plugins/file/staged.h"
@@ -277,6 +278,16 @@ static void free_writer(void *plugin)
     json_object_put(self->registration);
 }
 
+static dc_status check_places(void *plugin, json_object *places, dc_error *err)
+{
+    const file_writer *self = plugin;
+    const dc_commit_spec *spec = &self->staged.spec;
+    dc_file_footprint footprint = {
+        spec->ctx, spec->fs, spec->target, .rule = &spec->rule,
+        .suffix = self->format->suffix ? self->format->suffix(self->settings) : NULL};
+    return dc_file_places_check(&footprint, places, err);
+}
+
 static dc_target target(const void *plugin)
 {
     const file_writer *self = plugin;
@@ -355,6 +366,7 @@ static const dc_writer txtfilewriter = {
                .configure = configure,
                .connect = connect_writer,
                .free = free_writer},
+    .check_places = check_places,
     .target = target,
     .open = open_sink,
     .committer = dc_staged_committer,
@@ -372,6 +384,7 @@ static const dc_writer hdfswriter = {
                .configure = configure,
                .connect = connect_writer,
                .free = free_writer},
+    .check_places = check_places,
     .target = target,
     .open = open_sink,
     .committer = dc_staged_committer,

@@ -6,6 +6,7 @@
 #include "hive/filter.h"
 #include "hive/partition.h"
 #include "plugins/file/listing.h"
+#include "plugins/file/places.h"
 #include "plugins/hive/reader.h"
 
 /* The files of one partition, or of a table that has none. */
@@ -23,6 +24,7 @@ typedef struct planner {
     dc_buf listed; /* the same, of one group */
     dc_buf groups;
     json_object *wanted; /* the set of files' names, or NULL for all */
+    json_object *places;
 } planner;
 
 static dc_status list_group(planner *p, file_group *group, const char *path, dc_error *err)
@@ -38,8 +40,8 @@ static dc_status list_group(planner *p, file_group *group, const char *path, dc_
     else if (st != DC_OK)
         return st;
     else
-        DC_TRY(dc_list_data_files(ctx, fs, DC_GLOB_NONE, (dc_strings){&path, 1}, &p->arena,
-                                  &p->listed, err));
+        DC_TRY((p->reader->every_file ? dc_list_every_file : dc_list_data_files)(
+            ctx, fs, DC_GLOB_NONE, (dc_strings){&path, 1}, &p->arena, &p->listed, err));
     for (size_t i = 0; i < DC_BUF_COUNT(&p->listed, dc_file_info); i++) {
         const dc_file_info *file = &DC_BUF_ITEMS(&p->listed, dc_file_info)[i];
         if (!p->wanted || dc_json_member(p->wanted, dc_path_name(file->name)))
@@ -178,6 +180,26 @@ static dc_status await_commit(planner *p, dc_strings names, dc_error *err)
                          files.fs->url, store.target, p->reader->catalog.uri);
 }
 
+/* Hive reads no rows from such a table, which is never what its user means. */
+static dc_status check_nothing_unregistered(planner *p, dc_error *err)
+{
+    dc_walk walk = {.ctx = p->reader->setup.ctx, .dialect = DC_GLOB_NONE};
+    DC_TRY(dc_hive_reader_fs(p->reader, p->reader->url, &walk.fs, err));
+    dc_code st = dc_fs_find_files(&walk, p->reader->catalog.table_path, &p->arena, &p->listed, err);
+    if (st != DC_OK) return st == DC_ERR_NOT_FOUND ? DC_OK : st;
+    for (size_t i = 0; i < DC_BUF_COUNT(&p->listed, dc_file_info); i++) {
+        const dc_file_info *file = &DC_BUF_ITEMS(&p->listed, dc_file_info)[i];
+        if (file->size == 0 || !strchr(file->name + strlen(p->reader->catalog.table_path), '='))
+            continue;
+        dc_error_set(err, DC_ERR_DATA,
+                     "the metastore has no partition of %s, but its folder holds \"%s\"",
+                     p->table->title, file->name);
+        return dc_error_hint(err, "Register the partitions with MSCK REPAIR TABLE, or read the "
+                                  "folder with hdfsreader.");
+    }
+    return DC_OK;
+}
+
 static dc_status list_table(planner *p, dc_error *err)
 {
     dc_catalog *catalog = &p->reader->catalog;
@@ -194,6 +216,7 @@ static dc_status list_table(planner *p, dc_error *err)
     }
     dc_strings names;
     DC_TRY(choose_partitions(p, filters, &names, err));
+    if (names.count == 0) DC_TRY(check_nothing_unregistered(p, err));
     dc_info(p->reader->setup.ctx, "reading %zu partition%s of %s", names.count,
             names.count == 1 ? "" : "s", p->table->title);
     DC_TRY(await_commit(p, names, err));
@@ -237,6 +260,50 @@ dc_status dc_hive_reader_plan(void *plugin, json_object *splits, dc_error *err)
     dc_buf_release(&p.groups);
     dc_buf_release(&p.listed);
     dc_buf_release(&p.files);
+    dc_arena_release(&p.arena);
+    return st;
+}
+
+static dc_status add_place(planner *p, const char *location, dc_error *err)
+{
+    const char *url = NULL;
+    const char *path = NULL;
+    dc_fs *fs = NULL;
+    DC_TRY(dc_catalog_locate(&p->reader->catalog, location, &p->arena, &url, &path, err));
+    DC_TRY(dc_hive_reader_fs(p->reader, url, &fs, err));
+    return dc_file_places_add(p->reader->setup.ctx, fs, DC_GLOB_NONE, (dc_strings){&path, 1},
+                              p->places, err);
+}
+
+static dc_status add_partition_place(void *user, const char *name,
+                                     const dc_hive_partition *partition, dc_error *err)
+{
+    planner *p = user;
+    bool is_listed = false;
+    if (partition && p->reader->partitions.count == 0)
+        DC_TRY(dc_catalog_is_usual_place(&p->reader->catalog, name, partition->storage.location,
+                                         &p->arena, &is_listed, err));
+    return !partition || is_listed ? DC_OK : add_place(p, partition->storage.location, err);
+}
+
+/* With no condition the job reads the whole table, with the partitions that it has yet to get. */
+static dc_status list_places(planner *p, dc_error *err)
+{
+    dc_hive_filter *filters = NULL;
+    dc_strings names;
+    DC_TRY(parse_filters(p, &filters, err));
+    if (p->reader->partitions.count == 0) DC_TRY(add_place(p, p->table->storage.location, err));
+    if (p->table->keys.count == 0) return DC_OK;
+    DC_TRY(choose_partitions(p, filters, &names, err));
+    return dc_metastore_visit_partitions(&p->reader->catalog.metastore, p->reader->setup.ctx,
+                                         p->table, names, add_partition_place, p, err);
+}
+
+dc_status dc_hive_reader_list_places(void *plugin, json_object *places, dc_error *err)
+{
+    dc_hive_reader *reader = plugin;
+    planner p = {.reader = reader, .table = &reader->catalog.table, .places = places};
+    dc_code st = list_places(&p, err);
     dc_arena_release(&p.arena);
     return st;
 }

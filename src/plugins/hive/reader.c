@@ -5,6 +5,7 @@
 
 #include "format/list.h"
 #include "hive/layout.h"
+#include "plugins/file/listing.h"
 #include "plugins/plugins.h"
 
 #define FIELD(name) .offset = offsetof(dc_hive_reader, name)
@@ -59,6 +60,8 @@ static dc_status configure(const dc_plugin_setup *setup, void **out, dc_error *e
     /* DataX writes NULL as an empty field, which Hive reads as NULL for all but text. */
     self->rules.empty_as_null = true;
     DC_TRY(dc_options_read(options, setup->parameters, setup->arena, self, err));
+    DC_TRY(dc_options_read(dc_listing_options, setup->parameters, setup->arena, &self->every_file,
+                           err));
     /* A list that came out empty must not mean the whole table. */
     if (self->partitions.count == 0 && dc_json_member(setup->parameters, "partition"))
         return dc_fail(err, DC_ERR_CONFIG, "\"partition\" is blank; leave it out to read them all");
@@ -122,6 +125,14 @@ static dc_status find_fs(dc_hive_reader *self, const char *url, dc_fs **out, dc_
     return st;
 }
 
+dc_status dc_hive_reader_fs(dc_hive_reader *reader, const char *url, dc_fs **out, dc_error *err)
+{
+    pthread_mutex_lock(&reader->lock);
+    dc_code st = find_fs(reader, url, out, err);
+    pthread_mutex_unlock(&reader->lock);
+    return st;
+}
+
 static dc_status describe_files(dc_hive_reader *self, json_object *partition, dc_arena *arena,
                                 dc_file_set *out, dc_error *err)
 {
@@ -182,7 +193,8 @@ static dc_origin origin(const void *plugin)
 }
 
 static const dc_option *const tables[] = {
-    dc_catalog_options, options, dc_hive_reader_format_options, dc_fs_cluster_options, NULL,
+    dc_catalog_options,    options, dc_listing_options, dc_hive_reader_format_options,
+    dc_fs_cluster_options, NULL,
 };
 
 static const dc_reader hivereader = {
@@ -194,6 +206,7 @@ static const dc_reader hivereader = {
                .free = free_reader},
     .input = DC_INPUT_FILES,
     .origin = origin,
+    .list_places = dc_hive_reader_list_places,
     .plan = dc_hive_reader_plan,
     .open = dc_hive_reader_open,
 };

@@ -24,6 +24,7 @@ typedef struct dc_hive_reader {
     dc_strings column_names;
     dc_strings file_names;
     dc_file_matching matching;
+    bool every_file;
 
     dc_catalog catalog;
     dc_cast_rules rules;
@@ -42,10 +43,13 @@ extern const dc_option dc_hive_reader_format_options[];
 /* Fills the object `out` with the options by which files of `storage` are read. */
 dc_status dc_hive_reader_layout(const dc_hive_reader *reader, const dc_hive_storage *storage,
                                 json_object *out, dc_error *err);
+/* Thread safe. The reader owns the file system. */
+dc_status dc_hive_reader_fs(dc_hive_reader *reader, const char *url, dc_fs **out, dc_error *err);
 /* Thread safe. `partition` is that of a split, or NULL. The settings live in `arena`. */
 dc_status dc_hive_reader_files(dc_hive_reader *reader, json_object *partition, dc_arena *arena,
                                dc_file_set *out, dc_error *err);
 
+dc_status dc_hive_reader_list_places(void *plugin, json_object *places, dc_error *err);
 dc_status dc_hive_reader_plan(void *plugin, json_object *splits, dc_error *err);
 dc_status dc_hive_reader_open(void *plugin, const dc_context *ctx, json_object *split,
                               dc_source **out, dc_error *err);

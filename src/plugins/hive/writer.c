@@ -6,6 +6,7 @@
 #include "fs/path.h"
 #include "hive/layout.h"
 #include "hive/partition.h"
+#include "plugins/file/places.h"
 #include "plugins/file/staged.h"
 #include "plugins/hive/changes.h"
 #include "plugins/hive/read_back.h"
@@ -274,6 +275,37 @@ static dc_status match(void *plugin, const dc_origin *origin, dc_error *err)
     return match_all(self, origin, err);
 }
 
+static dc_status name_levels(const hive_writer *self, dc_strings *out, dc_error *err)
+{
+    dc_hive_columns keys = self->catalog.table.keys;
+    dc_arena *arena = self->setup.arena;
+    *out =
+        (dc_strings){(const char **)dc_arena_alloc(arena, keys.count, sizeof(char *)), keys.count};
+    if (!out->items) return dc_fail_memory(err);
+    for (size_t i = 0; i < keys.count; i++) {
+        const char *fixed = self->routing.fixed[i];
+        const char *value = fixed ? fixed : "0";
+        const char *level = NULL;
+        DC_TRY(dc_partition_name((dc_hive_columns){&keys.items[i], 1}, &value, arena, &level, err));
+        out->items[i] = fixed ? level : dc_arena_copy(arena, (dc_slice){level, strlen(level) - 1});
+        if (!out->items[i]) return dc_fail_memory(err);
+    }
+    return DC_OK;
+}
+
+static dc_status check_places(void *plugin, json_object *places, dc_error *err)
+{
+    const hive_writer *self = plugin;
+    const dc_commit_spec *spec = &self->staged.spec;
+    dc_file_footprint footprint = {spec->ctx, spec->fs, .rule = &spec->rule};
+    footprint.folder =
+        dc_path_join(self->setup.arena, spec->target, spec->folder ? spec->folder : "");
+    if (!footprint.folder) return dc_fail_memory(err);
+    if (self->format->suffix) footprint.suffix = self->format->suffix(self->settings);
+    if (self->routing.routes) DC_TRY(name_levels(self, &footprint.levels, err));
+    return dc_file_places_check(&footprint, places, err);
+}
+
 static dc_target target(const void *plugin)
 {
     const hive_writer *self = plugin;
@@ -328,6 +360,7 @@ static const dc_writer hivewriter = {
                .connect = connect_writer,
                .free = free_writer},
     .match = match,
+    .check_places = check_places,
     .target = target,
     .open = open_sink,
     .committer = dc_staged_committer,

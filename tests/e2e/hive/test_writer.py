@@ -85,7 +85,8 @@ def test_truncate_replaces_every_visible_file_of_the_partitions_written(decant, 
     decant.run(table.load("7,c\n8,a\n")).ok()
     assert table.rows(decant) == ["8|a", "2|b", "7|c"]
     assert (folder / "_SUCCESS").exists()
-    decant.run(table.load("", partition="dt=b")).ok()
+    decant.run(table.load("", partition="dt=b")).failed("minRows")
+    decant.run(table.load("", partition="dt=b", minRows=0)).ok()
     assert table.rows(decant) == ["8|a", "7|c"]
 
 
@@ -95,8 +96,8 @@ def test_columns_match_by_the_readers_names_or_by_a_list(decant, hive):
     def named(*names):
         return [{"index": i, "name": name, "type": "string"} for i, name in enumerate(names)]
 
-    result = decant.run(table.load("2031-07-09,n,1\n", named("DT", "note", "id"))).ok()
-    assert 'no column "tags"' in result.stderr
+    decant.run(table.load("2031-07-09,n,1\n", named("DT", "note", "id"))).failed('no column "tags"')
+    decant.run(table.load("2031-07-09,n,1,NULL\n", named("DT", "note", "id", "tags"))).ok()
     decant.run(table.load("2,2031-07-10\n", named("a", "b"), column=["id", "dt"])).ok()
     assert table.rows(decant) == ["1|n|null|2031-07-09", "2|null|null|2031-07-10"]
 

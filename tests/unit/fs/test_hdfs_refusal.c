@@ -3,6 +3,7 @@
 
 #include "check.h"
 #include "fs/hdfs/client.h"
+#include "fs/hdfs/hdfs.h"
 
 static const char *last_words;
 
@@ -15,7 +16,7 @@ typedef struct brief_channel {
 static dc_code fill(dc_channel *channel, const dc_deadline *deadline, size_t wanted, dc_error *err)
 {
     brief_channel *self = (brief_channel *)channel;
-    if (self->has_spoken) return dc_fail(err, DC_ERR_TRANSIENT, "closed the connection");
+    if (self->has_spoken) return dc_fail(err, DC_ERR_DISCONNECTED, "closed the connection");
     self->has_spoken = true;
     return dc_buf_append_text(&channel->input, last_words, err);
 }
@@ -24,7 +25,7 @@ static dc_code send_once(dc_channel *channel, const dc_deadline *deadline, dc_sl
                          dc_error *err)
 {
     brief_channel *self = (brief_channel *)channel;
-    if (self->has_heard) return dc_fail(err, DC_ERR_TRANSIENT, "Broken pipe");
+    if (self->has_heard) return dc_fail(err, DC_ERR_DISCONNECTED, "Broken pipe");
     self->has_heard = true;
     return DC_OK;
 }

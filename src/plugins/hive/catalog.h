@@ -1,1 +1,0 @@
-#include "plugins/metastore/catalog.h"
