@@ -1,11 +1,16 @@
 /* From the server's types to ours. */
-#include "db/mysql/client.h"
+#include <ctype.h>
+
+#include "db/mysql/catalog.h"
+#include "db/mysql/forecast.h"
 
 enum {
     BINARY_CHARSET = 63,
     BYTES_PER_CHARACTER = 4, /* in utf8mb4, in which the server gives lengths */
     UINT64_DIGITS = 20,
     MAX_FRACTION_DIGITS = 6,
+    UUID_BYTES = 16,
+    MIN_UNSURE_BITS = 6, /* with fewer, no byte is a digit */
     FLOATING_SCALE = 31, /* and above: the point floats */
 };
 
@@ -27,7 +32,7 @@ static const struct {
     {MYSQL_TYPE_NEWDECIMAL, "DECIMAL", DC_NUMERIC, DC_NUMERIC},
     {MYSQL_TYPE_DECIMAL, "DECIMAL", DC_NUMERIC, DC_NUMERIC},
     {MYSQL_TYPE_DATE, "DATE", DC_DATE, DC_DATE},
-    {MYSQL_TYPE_TIME, "TIME", DC_TIME, DC_TIME},
+    {MYSQL_TYPE_TIME, "TIME", DC_STRING, DC_STRING},
     {MYSQL_TYPE_DATETIME, "DATETIME", DC_TIMESTAMP, DC_TIMESTAMP},
     {MYSQL_TYPE_TIMESTAMP, "TIMESTAMP", DC_INSTANT, DC_INSTANT},
     {MYSQL_TYPE_GEOMETRY, "GEOMETRY", DC_BINARY, DC_BINARY},
@@ -35,20 +40,74 @@ static const struct {
     {MYSQL_TYPE_NULL, "NULL", DC_STRING, DC_STRING},
 };
 
-static dc_status set_string(const MYSQL_FIELD *field, dc_db_column *column, dc_arena *arena,
-                            dc_error *err)
+static const dc_type json_text = {DC_STRING, .meaning = DC_MEANS_JSON, .label = "json"};
+
+static bool has_attribute(const dc_mysql *my, const MYSQL_FIELD *field,
+                          enum mariadb_field_attr_t which, const char *value)
+{
+    MARIADB_CONST_STRING given = {0};
+    return my->api.mariadb_field_attr(&given, field, which) == 0 &&
+           dc_slice_equal((dc_slice){given.str, given.length}, dc_slice_of(value));
+}
+
+/* MariaDB sends these as strings, and names them apart. */
+static bool set_extended(const dc_mysql *my, const MYSQL_FIELD *field, dc_db_column *column)
+{
+    static const dc_type uuid = {DC_STRING, .meaning = DC_MEANS_UUID, .label = "uuid"};
+    static const dc_type address = {DC_STRING, .meaning = DC_MEANS_OTHER,
+                                    .label = DC_DB_NETWORK_ADDRESS};
+    static const struct {
+        enum mariadb_field_attr_t attribute;
+        const char *declared, *name;
+        const dc_type *type;
+        dc_db_foresight *foresee;
+    } types[] = {
+        {MARIADB_FIELD_ATTR_FORMAT_NAME, "json", "JSON", &json_text},
+        {MARIADB_FIELD_ATTR_DATA_TYPE_NAME, "uuid", "UUID", &uuid},
+        {MARIADB_FIELD_ATTR_DATA_TYPE_NAME, "inet4", "INET4", &address, dc_mysql_foresee_cast},
+        {MARIADB_FIELD_ATTR_DATA_TYPE_NAME, "inet6", "INET6", &address, dc_mysql_foresee_cast},
+    };
+    for (size_t i = 0; i < DC_COUNT(types); i++) {
+        if (!has_attribute(my, field, types[i].attribute, types[i].declared)) continue;
+        column->type_name = types[i].name;
+        column->declared = types[i].declared;
+        column->type = types[i].type;
+        column->foresee = types[i].foresee;
+        column->parses_text = true;
+        return true;
+    }
+    return false;
+}
+
+static dc_status set_members(dc_mysql *my, const MYSQL_FIELD *field, dc_db_column *column,
+                             dc_arena *arena, dc_error *err)
+{
+    static const dc_type member = {DC_STRING};
+    static const dc_type set = {DC_STRING, .meaning = DC_MEANS_SET, .label = "set",
+                                .element = &member};
+    column->type_name = field->flags & ENUM_FLAG ? "ENUM" : "SET";
+    column->type = field->flags & ENUM_FLAG ? &member : &set;
+    column->parses_text = true;
+    DC_TRY(dc_mysql_read_members(my, field, column, arena, err));
+    if (column->members.count > 0) column->foresee = dc_mysql_foresee_members;
+    return DC_OK;
+}
+
+static dc_status set_string(dc_mysql *my, const MYSQL_FIELD *field, dc_db_column *column,
+                            dc_arena *arena, dc_error *err)
 {
     bool fixed = field->type == MYSQL_TYPE_STRING;
     bool large = !fixed && field->type != MYSQL_TYPE_VAR_STRING;
-    if (field->flags & (ENUM_FLAG | SET_FLAG)) {
-        column->type_name = field->flags & ENUM_FLAG ? "ENUM" : "SET";
-        return dc_db_column_set_text(column, 0, arena, err);
-    }
+    if (field->flags & (ENUM_FLAG | SET_FLAG)) return set_members(my, field, column, arena, err);
     if (field->charsetnr == BINARY_CHARSET) {
+        static const dc_type maybe_uuid = {DC_BINARY, .meaning = DC_MEANS_UUID};
         column->type_name = large ? "BLOB" : fixed ? "BINARY" : "VARBINARY";
-        column->type = dc_type_simple(DC_BINARY);
+        column->type = field->length == UUID_BYTES ? &maybe_uuid : dc_type_simple(DC_BINARY);
+        column->foresee = dc_mysql_foresee_bytes;
         return DC_OK;
     }
+    if (set_extended(my, field, column)) return DC_OK;
+    if (fixed) column->foresee = dc_mysql_foresee_char;
     /* The length of an expression is an estimate, and that of TEXT counts bytes. */
     column->type_name = large ? "TEXT" : fixed ? "CHAR" : "VARCHAR";
     bool bounded = !large && field->org_table_length > 0;
@@ -62,7 +121,9 @@ static dc_status set_decimal(const MYSQL_FIELD *field, dc_db_column *column, dc_
 {
     int marks = (field->decimals > 0) + !(field->flags & UNSIGNED_FLAG);
     int precision = (int)DC_MIN(field->length, (unsigned long)INT16_MAX) - marks;
-    return dc_db_column_set_number(column, DC_MAX(precision, 0), (int)field->decimals, arena, err);
+    DC_TRY(dc_db_column_set_number(column, DC_MAX(precision, 0), (int)field->decimals, arena, err));
+    if (column->type->kind != DC_DECIMAL) column->foresee = NULL;
+    return DC_OK;
 }
 
 static void set_temporal(const dc_mysql *my, const MYSQL_FIELD *field, dc_db_column *column)
@@ -75,28 +136,112 @@ static void set_temporal(const dc_mysql *my, const MYSQL_FIELD *field, dc_db_col
         column->verbatim_type = dc_type_simple(DC_STRING);
 }
 
-static dc_status set_type(const dc_mysql *my, const MYSQL_FIELD *field, dc_db_column *column,
+static dc_status set_real(const MYSQL_FIELD *field, dc_db_column *column, dc_arena *arena,
+                          dc_error *err)
+{
+    column->foresee = dc_mysql_foresee_real;
+    if (field->decimals >= FLOATING_SCALE) return DC_OK;
+    if (field->org_table_length > 0) column->modifier |= DC_MYSQL_FIXED_REAL;
+    column->scale = (int)field->decimals;
+    dc_type type = {column->type->kind, .meaning = DC_MEANS_FIXED_POINT, .digits = field->decimals};
+    return dc_db_column_set_type(column, type, arena, err);
+}
+
+/* A column comes as bytes, but some expressions as digits, and nothing in the result says which. */
+static dc_status set_bits(dc_mysql *my, const MYSQL_FIELD *field, dc_db_column *column,
                           dc_arena *arena, dc_error *err)
 {
+    if (field->length == 1) {
+        column->type = dc_type_simple(DC_BOOLEAN);
+        column->foresee = NULL;
+        return DC_OK;
+    }
+    bool is_sure = field->length < MIN_UNSURE_BITS;
+    if (!is_sure) DC_TRY(dc_mysql_is_stored(my, field, &is_sure, err));
+    if (!is_sure) column->modifier |= DC_MYSQL_UNSURE_BITS;
+    column->foresee = dc_mysql_foresee_range;
+    dc_type type = {DC_INT64, .meaning = DC_MEANS_BITS, .digits = (uint32_t)field->length,
+                    .label = "bits"};
+    if (field->length >= 64) {
+        type.kind = DC_DECIMAL;
+        column->precision = type.precision = UINT64_DIGITS;
+    }
+    return dc_db_column_set_type(column, type, arena, err);
+}
+
+static dc_status set_type(dc_mysql *my, const MYSQL_FIELD *field, dc_db_column *column,
+                          dc_arena *arena, dc_error *err)
+{
+    static const dc_type year = {DC_INT16, .meaning = DC_MEANS_YEAR, .label = "year"};
+    static const dc_type hours = {DC_STRING, .meaning = DC_MEANS_HOURS, .label = "time"};
     size_t i = 0;
     while (i < DC_COUNT(plain_types) && plain_types[i].code != field->type) i++;
-    if (i == DC_COUNT(plain_types)) return set_string(field, column, arena, err);
+    if (i == DC_COUNT(plain_types)) return set_string(my, field, column, arena, err);
 
     column->type_name = plain_types[i].name;
-    dc_kind kind =
-        field->flags & UNSIGNED_FLAG ? plain_types[i].unsigned_kind : plain_types[i].kind;
-    if (field->type == MYSQL_TYPE_BIT && field->length == 1) kind = DC_BOOLEAN;
-    if (field->type == MYSQL_TYPE_BIT && field->length >= 64) kind = DC_DECIMAL;
+    bool is_unsigned = field->flags & UNSIGNED_FLAG;
+    dc_kind kind = is_unsigned ? plain_types[i].unsigned_kind : plain_types[i].kind;
+    column->type = dc_type_simple(kind);
+    if (dc_kind_is_number(kind) && (is_unsigned || field->type == MYSQL_TYPE_INT24))
+        column->foresee = dc_mysql_foresee_range;
+    switch (field->type) {
+    case MYSQL_TYPE_BIT: return set_bits(my, field, column, arena, err);
+    case MYSQL_TYPE_YEAR:
+        column->type = &year;
+        column->foresee = dc_mysql_foresee_range;
+        return DC_OK;
+    case MYSQL_TYPE_TIME:
+        column->type = &hours;
+        column->fraction_digits = (int)DC_MIN(field->decimals, MAX_FRACTION_DIGITS);
+        column->foresee = dc_mysql_foresee_hours;
+        return DC_OK;
+    case MYSQL_TYPE_JSON:
+        column->type = &json_text;
+        column->foresee = dc_mysql_foresee_cast;
+        column->parses_text = true;
+        return DC_OK;
+    case MYSQL_TYPE_GEOMETRY: column->parses_text = true; return DC_OK;
+    default: break;
+    }
     if (kind == DC_DECIMAL) return dc_db_column_set_number(column, UINT64_DIGITS, 0, arena, err);
     if (kind == DC_NUMERIC) return set_decimal(field, column, arena, err);
-
-    column->type = dc_type_simple(kind);
-    if (dc_kind_is_temporal(kind)) set_temporal(my, field, column);
-    if (dc_kind_is_real(kind) && field->decimals < FLOATING_SCALE) {
-        column->modifier |= DC_MYSQL_FIXED_REAL;
-        column->scale = (int)field->decimals;
-    }
+    if (dc_kind_is_real(kind)) return set_real(field, column, arena, err);
+    if (!dc_kind_is_temporal(kind)) return DC_OK;
+    column->beyond_type = "a zero date, or another that is not in the calendar";
+    set_temporal(my, field, column);
+    if (column->type->kind == DC_INSTANT) column->foresee = dc_mysql_foresee_instant;
     return DC_OK;
+}
+
+static const char *size_of_blob(unsigned long bytes)
+{
+    if (bytes <= UINT8_MAX) return "tiny";
+    if (bytes <= UINT16_MAX) return "";
+    return bytes < 1 << 24 ? "medium" : "long";
+}
+
+/* As SHOW COLUMNS gives it, but for display widths. NULL when memory runs out. */
+static const char *declare(const MYSQL_FIELD *field, const dc_db_column *column, dc_arena *arena)
+{
+    const dc_type *type = column->type;
+    char *name = dc_arena_copy(arena, dc_slice_of(column->type_name));
+    if (!name) return NULL;
+    for (char *at = name; *at; at++) *at = (char)tolower(*at);
+    bool is_text = dc_kind_is_text(type->kind), is_number = dc_kind_is_number(type->kind);
+    unsigned long length = field->length / (is_text ? BYTES_PER_CHARACTER : 1);
+    const char *sign = is_number && field->flags & UNSIGNED_FLAG ? " unsigned" : "";
+
+    if (strcmp(name, "text") == 0 || strcmp(name, "blob") == 0)
+        return dc_arena_printf(arena, "%s%s", size_of_blob(length), name);
+    if (strstr(name, "char") || strstr(name, "binary") || field->type == MYSQL_TYPE_BIT)
+        return dc_arena_printf(arena, "%s(%lu)", name, length);
+    if (type->meaning == DC_MEANS_FIXED_POINT)
+        return dc_arena_printf(arena, "%s(%lu,%d)%s", name, length, column->scale, sign);
+    if (strcmp(name, "decimal") == 0)
+        return dc_arena_printf(arena, "decimal(%d,%d)%s", column->precision, column->scale, sign);
+    if (column->fraction_digits > 0)
+        return dc_arena_printf(arena, "%s(%d)", name, column->fraction_digits);
+    return field->type == MYSQL_TYPE_YEAR ? name : dc_arena_printf(arena, "%s%s", name, sign);
 }
 
 static dc_status read_columns(dc_mysql *my, MYSQL_RES *metadata, dc_arena *arena,
@@ -116,6 +261,8 @@ static dc_status read_columns(dc_mysql *my, MYSQL_RES *metadata, dc_arena *arena
                                << DC_MYSQL_WIDTH_SHIFT |
                            (field->flags & UINT16_MAX);
         DC_TRY(set_type(my, field, column, arena, err));
+        if (!column->declared) column->declared = declare(field, column, arena);
+        if (!column->declared) return dc_fail_memory(err);
     }
     return DC_OK;
 }

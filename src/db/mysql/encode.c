@@ -46,10 +46,15 @@ static char *put_temporal(const dc_mysql *my, char *out, const dc_column *column
 {
     switch (column->type->kind) {
     case DC_DATE: return dc_date_print(out, DC_VALUES(column, int64_t)[row]);
-    case DC_TIME: return dc_time_print(out, DC_VALUES(column, int64_t)[row]);
     case DC_TIMESTAMP: return dc_timestamp_print(out, DC_VALUES(column, dc_timestamp)[row]);
     default: return put_instant(my, out, DC_VALUES(column, dc_timestamp)[row]);
     }
+}
+
+/* Only some versions keep the sign of zero. */
+static char *put_real(char *out, double value)
+{
+    return dc_double_print(out, value == 0 ? 0 : value);
 }
 
 /* The server reads a FLOAT as a double first, so it is sent as the double that it equals. */
@@ -57,8 +62,8 @@ static char *put_number(char *out, const dc_db_column *target, const dc_column *
 {
     switch (column->type->kind) {
     case DC_BOOLEAN: return put(out, DC_VALUES(column, uint8_t)[row] ? "1" : "0");
-    case DC_FLOAT: return dc_double_print(out, DC_VALUES(column, float)[row]);
-    case DC_DOUBLE: return dc_double_print(out, DC_VALUES(column, double)[row]);
+    case DC_FLOAT: return put_real(out, DC_VALUES(column, float)[row]);
+    case DC_DOUBLE: return put_real(out, DC_VALUES(column, double)[row]);
     case DC_DECIMAL: return dc_decimal_print(out, dc_decimal_get(column, row), column->type->scale);
     default: break;
     }
@@ -123,57 +128,15 @@ dc_status dc_mysql_encode_row(dc_mysql *my, dc_db_columns columns, const dc_batc
     return DC_OK;
 }
 
-static bool has_digits_past(const dc_column *column, size_t row, int scale)
-{
-    char text[FIXED_VALUE_BYTES];
-    char *end = column->type->kind == DC_FLOAT
-                    ? dc_float_print(text, DC_VALUES(column, float)[row])
-                    : dc_double_print(text, DC_VALUES(column, double)[row]);
-    dc_number number;
-    return dc_number_scan((dc_slice){text, (size_t)(end - text)}, &number) &&
-           number.form == DC_NUMBER_FINITE &&
-           dc_number_remainder(&number, scale) != DC_REMAINDER_ZERO;
-}
-
-/* CHAR drops its last spaces, and BINARY is filled up with zeros. */
-static bool is_repadded(const dc_db_column *target, dc_slice value)
-{
-    if (target->type->kind == DC_BINARY)
-        return value.size < (size_t)(target->modifier >> DC_MYSQL_WIDTH_SHIFT);
-    return value.size > 0 && value.data[value.size - 1] == ' ';
-}
-
-static void audit_value(const dc_db_column *target, const dc_column *column, size_t index,
-                        size_t row, dc_notes *notes)
-{
-    if (target->code == MYSQL_TYPE_STRING) {
-        if (is_repadded(target, DC_VALUES(column, dc_slice)[row]))
-            dc_notes_mark(notes, DC_NOTE_CHANGED, row, index);
-    } else if (target->code == MYSQL_TYPE_YEAR) {
-        int64_t year = DC_VALUES(column, int64_t)[row];
-        if (year > 0 && year < 100) dc_notes_dirty(notes, row, index, "a year needs four digits");
-    } else if (target->code == MYSQL_TYPE_BIT) {
-        if (column->type->kind != DC_BOOLEAN && dc_decimal_get(column, row) >> 64 != 0)
-            dc_notes_dirty(notes, row, index, "out of the range of a BIT column");
-    } else if (has_digits_past(column, row, target->scale)) {
-        dc_notes_mark(notes, DC_NOTE_ROUNDED, row, index);
-    }
-}
-
 void dc_mysql_audit(dc_db_columns columns, const dc_batch *batch, dc_notes *notes)
 {
     for (size_t i = 0; i < columns.count; i++) {
         const dc_db_column *target = &columns.items[i];
         const dc_column *column = batch->columns[i];
-        bool alters = target->code == MYSQL_TYPE_STRING || target->code == MYSQL_TYPE_YEAR ||
-                      target->code == MYSQL_TYPE_BIT || target->modifier & DC_MYSQL_FIXED_REAL;
         bool fills_nulls =
             target->modifier & AUTO_INCREMENT_FLAG ||
             (target->code == MYSQL_TYPE_TIMESTAMP && target->modifier & NOT_NULL_FLAG);
-        for (size_t row = 0; (alters || fills_nulls) && row < batch->rows; row++) {
-            bool is_null = dc_column_is_null(column, row);
-            if (is_null && fills_nulls) dc_notes_mark(notes, DC_NOTE_CHANGED, row, i);
-            if (!is_null && alters) audit_value(target, column, i, row, notes);
-        }
+        for (size_t row = 0; fills_nulls && column->has_nulls && row < batch->rows; row++)
+            if (dc_column_is_null(column, row)) dc_notes_mark(notes, DC_NOTE_CHANGED, row, i);
     }
 }

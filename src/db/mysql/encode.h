@@ -12,7 +12,7 @@ typedef enum dc_mysql_form {
 dc_status dc_mysql_encode_row(dc_mysql *my, dc_db_columns columns, const dc_batch *batch,
                               size_t row, dc_mysql_form form, dc_buf *out, dc_error *err);
 
-/* Notes the values that the server would alter without a warning. */
+/* Notes each NULL that the server would replace, by a counter's next value or the current time. */
 void dc_mysql_audit(dc_db_columns columns, const dc_batch *batch, dc_notes *notes);
 
 #endif

@@ -4,9 +4,12 @@
 #include <stdlib.h>
 
 #include "db/mysql/client.h"
+#include "db/mysql/forecast.h"
 #include "db/result.h"
+#include "db/sql.h"
 #include "types/datetime.h"
 #include "types/decimal.h"
+#include "types/hours.h"
 
 enum {
     FIRST_BUFFER_BYTES = 256
@@ -37,9 +40,10 @@ typedef struct reader {
 static enum enum_field_types buffer_type(const dc_db_column *column)
 {
     dc_kind kind = column->type->kind;
-    if (column->code == MYSQL_TYPE_BIT) return MYSQL_TYPE_STRING;
+    if (column->code == MYSQL_TYPE_BIT)
+        return column->modifier & DC_MYSQL_UNSURE_BITS ? MYSQL_TYPE_LONGLONG : MYSQL_TYPE_STRING;
     if (dc_kind_is_integer(kind) || column->code == MYSQL_TYPE_LONGLONG) return MYSQL_TYPE_LONGLONG;
-    if (dc_kind_is_real(kind) || dc_kind_is_temporal(kind))
+    if (dc_kind_is_real(kind) || dc_kind_is_temporal(kind) || column->code == MYSQL_TYPE_TIME)
         return (enum enum_field_types)column->code;
     return MYSQL_TYPE_STRING;
 }
@@ -51,7 +55,8 @@ static dc_status bind_cell(reader *r, size_t i, size_t room, dc_error *err)
     MYSQL_BIND *bind = &r->binds[i];
     *bind = (MYSQL_BIND){.buffer_type = buffer_type(column),
                          .buffer = &value->integer,
-                         .is_unsigned = (column->modifier & UNSIGNED_FLAG) != 0,
+                         .is_unsigned =
+                             (column->modifier & (UNSIGNED_FLAG | DC_MYSQL_UNSURE_BITS)) != 0,
                          .length = &value->size,
                          .is_null = &value->is_null,
                          .error = &value->cut};
@@ -95,11 +100,38 @@ static void set_unsigned(dc_column *column, size_t row, uint64_t value)
         DC_VALUES(column, int64_t)[row] = (int64_t)value;
 }
 
-static uint64_t read_bits(const cell *value)
+/* Of a column, or of an expression whose bytes are too small to be taken for digits. */
+static uint64_t read_bits(const dc_db_column *column, const cell *value)
 {
+    int64_t width = column->modifier >> DC_MYSQL_WIDTH_SHIFT;
+    bool is_digits = width < 8 && value->size > 0 && (uint8_t)value->bytes.data[0] >> width != 0;
     uint64_t bits = 0;
-    for (size_t i = 0; i < value->size; i++) bits = bits << 8 | (uint8_t)value->bytes.data[i];
+    for (size_t i = 0; i < value->size; i++) {
+        uint8_t byte = (uint8_t)value->bytes.data[i];
+        bits = is_digits ? bits * 10 + (byte & 15) : bits << 8 | byte;
+    }
     return bits;
+}
+
+static double read_double(const dc_db_column *column, const cell *value)
+{
+    bool is_fixed = column->modifier & DC_MYSQL_FIXED_REAL;
+    return is_fixed ? dc_mysql_shown_double(value->real, column->scale) : value->real;
+}
+
+static dc_status set_hours(dc_column *column, size_t row, const MYSQL_TIME *time, dc_error *err)
+{
+    enum {
+        MAX_HOURS = 999999
+    };
+    if (time->hour > MAX_HOURS || time->minute > 59 || time->second > 59 ||
+        time->second_part > 999999)
+        return dc_fail(err, DC_ERR_CORRUPT, "the server sent a malformed TIME");
+    int64_t seconds = (int64_t)time->hour * 3600 + (int64_t)time->minute * 60 + time->second;
+    int64_t nanos = seconds * DC_SECOND_NANOS + (int64_t)time->second_part * 1000;
+    char text[DC_HOURS_TEXT_SIZE];
+    char *end = dc_hours_print(text, time->neg ? -nanos : nanos);
+    return dc_column_set_bytes(column, row, (dc_slice){text, (size_t)(end - text)}, err);
 }
 
 /* As the server would print it. */
@@ -183,11 +215,14 @@ static dc_status keep_value(reader *r, size_t i, size_t row, dc_error *err)
         if (r->result.described.items[i].code != MYSQL_TYPE_BIT)
             return dc_db_result_set(&r->result, i, row, (dc_slice){value->bytes.data, value->size},
                                     err);
-        set_unsigned(column, row, read_bits(value));
+        set_unsigned(column, row, read_bits(&r->result.described.items[i], value));
         break;
     case MYSQL_TYPE_LONGLONG: set_unsigned(column, row, (uint64_t)value->integer); break;
     case MYSQL_TYPE_FLOAT: DC_VALUES(column, float)[row] = value->single; break;
-    case MYSQL_TYPE_DOUBLE: DC_VALUES(column, double)[row] = value->real; break;
+    case MYSQL_TYPE_DOUBLE:
+        DC_VALUES(column, double)[row] = read_double(&r->result.described.items[i], value);
+        break;
+    case MYSQL_TYPE_TIME: DC_TRY(set_hours(column, row, &value->time, err)); break;
     default: DC_TRY(set_time(r, i, row, &value->time, err));
     }
     r->result.bytes += sizeof(int64_t);
@@ -236,6 +271,52 @@ static void free_reader(dc_source *source)
     free(r);
 }
 
+/* Has the server turn into numbers the BIT values that could come as bytes or as digits. With no
+ * LIMIT, MariaDB would drop the order of the inner query. Before MySQL 8 the columns cannot be
+ * given new names, so their own must differ. */
+static dc_status write_bit_casts(const dc_db *db, const dc_db_query *query, bool renames,
+                                 dc_buf *sql, dc_error *err)
+{
+    bool needs_limit = strcasestr(query->sql, "order") && !strcasestr(query->sql, "limit");
+    const char *limit = needs_limit ? "LIMIT 18446744073709551615" : "";
+    sql->size = 0;
+    for (size_t i = 0; renames && i < query->columns.count; i++)
+        DC_TRY(dc_buf_printf(sql, err, "%sc%zu", i > 0 ? ", " : "WITH decant (", i));
+    if (renames) DC_TRY(dc_buf_printf(sql, err, ") AS (%s\n%s) ", query->sql, limit));
+    for (size_t i = 0; i < query->columns.count; i++) {
+        const dc_db_column *column = &query->columns.items[i];
+        bool casts = column->modifier & DC_MYSQL_UNSURE_BITS;
+        DC_TRY(dc_buf_printf(sql, err, "%s%s", i > 0 ? ", " : "SELECT ", casts ? "CAST(" : ""));
+        DC_TRY(renames ? dc_buf_printf(sql, err, "c%zu", i)
+                       : dc_sql_name(db, column->name, sql, err));
+        if (casts) DC_TRY(dc_buf_append_text(sql, " AS UNSIGNED)", err));
+    }
+    return renames ? dc_buf_append_text(sql, " FROM decant", err)
+                   : dc_buf_printf(sql, err, " FROM (%s\n%s) decant", query->sql, limit);
+}
+
+static dc_status prepare(reader *r, const dc_db_query *query, dc_error *err)
+{
+    const dc_db_column *unsure = NULL;
+    for (size_t i = query->columns.count; i-- > 0;)
+        if (query->columns.items[i].modifier & DC_MYSQL_UNSURE_BITS)
+            unsure = &query->columns.items[i];
+    if (!unsure) return dc_mysql_prepare(r->my, query->sql, &r->statement, err);
+
+    dc_buf sql = {0};
+    dc_code st = DC_ERR_CONFIG;
+    for (int renames = 1; renames >= 0 && st == DC_ERR_CONFIG; renames--) {
+        if (r->statement) r->my->api.mysql_stmt_close(r->statement);
+        r->statement = NULL;
+        st = write_bit_casts(&r->my->base, query, renames, &sql, err);
+        if (st == DC_OK) st = dc_mysql_prepare(r->my, dc_buf_text(&sql), &r->statement, err);
+    }
+    dc_buf_release(&sql);
+    if (st != DC_ERR_CONFIG) return st;
+    dc_error_add_context(err, "reading the BIT expression \"%s\" as a number", unsure->name);
+    return dc_error_hint(err, "Write it as CAST(... AS UNSIGNED) in the query.");
+}
+
 static dc_status start(reader *r, const dc_db_query *query, dc_error *err)
 {
     static const dc_source_ops ops = {.next = next, .free = free_reader};
@@ -247,7 +328,7 @@ static dc_status start(reader *r, const dc_db_query *query, dc_error *err)
     if (!r->binds || !r->cells) return dc_fail_memory(err);
     for (size_t i = 0; i < width; i++) DC_TRY(bind_cell(r, i, FIRST_BUFFER_BYTES, err));
 
-    DC_TRY(dc_mysql_prepare(my, query->sql, &r->statement, err));
+    DC_TRY(prepare(r, query, err));
     dc_db_watch_enter(my->watch, my->base.ctx, my);
     r->streaming = my->api.mysql_stmt_execute(r->statement) == 0;
     DC_TRY(dc_db_watch_leave(

@@ -1,3 +1,4 @@
+#include "base/utf8.h"
 #include "db/postgres/wire.h"
 #include "types/datetime.h"
 #include "types/decimal.h"
@@ -172,6 +173,19 @@ static void decode_timestamp(int64_t micros, cell to)
         refuse(to, "the timestamp is outside the years 1 to 9999");
 }
 
+static void decode_raw_text(dc_slice bytes, cell to)
+{
+    DC_VALUES(to.column, dc_slice)[to.row] = bytes;
+    if (dc_utf8_valid(bytes)) return;
+    dc_column_set_null(to.column, to.row);
+    dc_notes_add(to.notes, (dc_note){.kind = DC_NOTE_DIRTY,
+                                     .row = (uint32_t)to.row,
+                                     .column = (uint32_t)to.index,
+                                     .reason = "not valid UTF-8",
+                                     .hint = "Read it as convert_to(name, 'SQL_ASCII'), and name "
+                                             "its encoding in common.column.encoding."});
+}
+
 /* 0 where it varies. */
 static const uint8_t sizes[DC_PG_CAST_TEXT + 1] = {[DC_PG_BOOL] = 1,
                                                    [DC_PG_BIT] = 5,
@@ -215,6 +229,7 @@ static inline dc_status decode_value(dc_pg_form form, dc_slice bytes, cell to, d
     case DC_PG_VERBATIM_TIMESTAMP:
     case DC_PG_VERBATIM_INSTANT:
         return dc_pg_verbatim_set(form, (int64_t)word, column, to.row, err);
+    case DC_PG_RAW_TEXT: decode_raw_text(bytes, to); break;
     case DC_PG_BYTES:
     case DC_PG_CAST_TEXT: DC_VALUES(column, dc_slice)[to.row] = bytes; break;
     }

@@ -1,11 +1,15 @@
 /* From the server's types to ours. A domain arrives here as its base type. */
+#include <stdlib.h>
+
 #include "db/postgres/client.h"
+#include "db/postgres/forecast.h"
 #include "db/postgres/wire.h"
 
 enum {
     MODIFIER_OFFSET = 4, /* added to the modifiers of text and numeric types */
     MONEY_DIGITS = 19,
     MAX_FRACTION_DIGITS = 6,
+    MAX_DOMAIN_DEPTH = 64,
 };
 
 static const struct {
@@ -30,6 +34,38 @@ static const struct {
     {DC_PG_OID_VARCHAR, DC_STRING, DC_PG_BYTES},
 };
 
+/* Types that travel as text. Any other of the server's own has DC_MEANS_OTHER and its own name. */
+static const struct {
+    int64_t oid;
+    dc_meaning meaning;
+    const char *label;
+    dc_pg_leeway leeway;
+} text_types[] = {
+    {DC_PG_OID_UUID, DC_MEANS_UUID, "uuid"},
+    {DC_PG_OID_JSON, DC_MEANS_JSON, "json"},
+    {DC_PG_OID_JSONB, DC_MEANS_JSON, "json", DC_PG_AS_JSON},
+    {DC_PG_OID_BIT, DC_MEANS_BITS, "bits", DC_PG_RESPELLED},
+    {DC_PG_OID_VARBIT, DC_MEANS_BITS, "bits", DC_PG_RESPELLED},
+    {DC_PG_OID_INTERVAL, DC_MEANS_INTERVAL, "interval", DC_PG_AS_INTERVAL},
+    {DC_PG_OID_TIMETZ, DC_MEANS_ZONED_TIME, "time with time zone", DC_PG_AS_FIELDS},
+    {DC_PG_OID_INET, DC_MEANS_OTHER, DC_DB_NETWORK_ADDRESS, DC_PG_RESPELLED},
+    {DC_PG_OID_CIDR, DC_MEANS_OTHER, DC_DB_NETWORK_ADDRESS, DC_PG_RESPELLED},
+    {DC_PG_OID_MACADDR, DC_MEANS_OTHER, "MAC address", DC_PG_RESPELLED},
+    {DC_PG_OID_MACADDR8, DC_MEANS_OTHER, "MAC address", DC_PG_RESPELLED},
+    {DC_PG_OID_INT4RANGE, DC_MEANS_OTHER, "range", DC_PG_RESPELLED},
+    {DC_PG_OID_INT8RANGE, DC_MEANS_OTHER, "range", DC_PG_RESPELLED},
+    {DC_PG_OID_NUMRANGE, DC_MEANS_OTHER, "range", DC_PG_RESPELLED},
+    {DC_PG_OID_RECORD, DC_MEANS_OTHER, "record"},
+    {DC_PG_OID_XML, .leeway = DC_PG_RESPELLED},
+    {DC_PG_OID_REFCURSOR},
+    {DC_PG_OID_NAME, .leeway = DC_PG_CUT},
+    {DC_PG_OID_CHAR, .leeway = DC_PG_CUT},
+    {DC_PG_OID_OID, .leeway = DC_PG_WRAPPED},
+    {DC_PG_OID_XID, .leeway = DC_PG_WRAPPED},
+    {DC_PG_OID_XID8, .leeway = DC_PG_WRAPPED},
+    {DC_PG_OID_CID, .leeway = DC_PG_WRAPPED},
+};
+
 static dc_pg_form verbatim_form(dc_kind kind)
 {
     switch (kind) {
@@ -44,7 +80,8 @@ dc_pg_form dc_pg_form_of(const dc_db_column *column)
 {
     const dc_type *type = dc_db_column_type(column);
     if (type->kind == DC_NUMERIC) return DC_PG_NUMERIC;
-    if (column->verbatim) return verbatim_form(column->type->kind);
+    if (column->verbatim && dc_kind_is_temporal(column->type->kind))
+        return verbatim_form(column->type->kind);
     if (column->code == DC_PG_OID_MONEY) return DC_PG_MONEY;
     if (column->code == DC_PG_OID_BIT && type->kind == DC_BOOLEAN) return DC_PG_BIT;
     if (type->kind == DC_DECIMAL) return DC_PG_DECIMAL;
@@ -58,6 +95,7 @@ static dc_status set_numeric(dc_db_column *column, dc_arena *arena, dc_error *er
 {
     int bounds = (int)DC_MAX(column->modifier - MODIFIER_OFFSET, 0);
     column->verbatim_type = dc_type_simple(DC_NUMERIC); /* even numeric(5,2) holds NaN */
+    if (bounds > 0) column->beyond_type = "NaN";
     return dc_db_column_set_number(column, bounds >> 16, ((bounds & 0x7FF) ^ 0x400) - 0x400, arena,
                                    err);
 }
@@ -71,6 +109,126 @@ static dc_status set_money(dc_pg *pg, dc_db_column *column, dc_arena *arena, dc_
     return dc_db_column_set_number(column, MONEY_DIGITS, (int)scale, arena, err);
 }
 
+/* What the catalogue says of a type that is not a domain. */
+typedef struct type_facts {
+    char class, category; /* typtype and typcategory */
+    int64_t element;      /* of an array that is written with commas, else 0 */
+    const char *name;
+} type_facts;
+
+/* Replaces a domain by its base type. */
+static dc_status look_up(dc_pg *pg, dc_db_column *column, dc_arena *arena, type_facts *out,
+                         dc_error *err)
+{
+    enum {
+        CLASS,
+        CATEGORY,
+        ELEMENT,
+        NAME,
+        BASE,
+        BASE_MODIFIER,
+        WIDTH
+    };
+    static const char sql[] =
+        "SELECT typtype, typcategory, CASE WHEN typinput = 'pg_catalog.array_in'::regproc AND "
+        "typdelim = ',' THEN typelem ELSE 0 END, typname, typbasetype, typtypmod "
+        "FROM pg_catalog.pg_type WHERE oid = $1::oid";
+    for (int depth = 0; depth < MAX_DOMAIN_DEPTH; depth++) {
+        const char *oid = dc_arena_printf(arena, "%u", (unsigned)column->code), *cells[WIDTH];
+        if (!oid) return dc_fail_memory(err);
+        PGresult *result = NULL;
+        DC_TRY(dc_pg_run(pg, sql, oid, &result, err));
+        bool found = pg->pq.PQntuples(result) == 1 && pg->pq.PQnfields(result) == WIDTH;
+        for (int i = 0; i < WIDTH; i++) cells[i] = found ? pg->pq.PQgetvalue(result, 0, i) : "";
+        *out = (type_facts){*cells[CLASS], *cells[CATEGORY], strtoll(cells[ELEMENT], NULL, 10),
+                            dc_arena_copy(arena, dc_slice_of(cells[NAME]))};
+        if (out->class == 'd') {
+            column->code = strtoll(cells[BASE], NULL, 10);
+            if (column->modifier < 0) column->modifier = strtoll(cells[BASE_MODIFIER], NULL, 10);
+        }
+        pg->pq.PQclear(result);
+        if (!out->name) return dc_fail_memory(err);
+        if (out->class != 'd') return DC_OK;
+    }
+    return dc_fail(err, DC_ERR_LIMIT, "domains nest more than %d deep", MAX_DOMAIN_DEPTH);
+}
+
+// NOLINTBEGIN(misc-no-recursion): an element is an array only through a domain.
+static dc_status set_type(dc_pg *pg, dc_db_column *column, dc_arena *arena, dc_error *err);
+
+/* Whether the server keeps all that an element says, and spells it the same in every session. */
+static bool is_kept_whole(const dc_db_column *element)
+{
+    dc_kind kind = element->type->kind;
+    if (element->modifier >= 0 || element->code == DC_PG_OID_MONEY) return false;
+    if (dc_kind_is_real(kind) || dc_kind_is_temporal(kind) || kind == DC_BINARY) return false;
+    return element->leeway <= DC_PG_RESPELLED;
+}
+
+static dc_status set_array(dc_pg *pg, dc_db_column *column, int64_t element_oid, dc_arena *arena,
+                           dc_error *err)
+{
+    dc_db_column element = {.code = element_oid, .modifier = column->modifier};
+    type_facts facts;
+    if (element_oid >= DC_PG_FIRST_USER_OID) DC_TRY(look_up(pg, &element, arena, &facts, err));
+    /* In an array, bit(1) is written as bits and not as a truth value. */
+    if (element.code == DC_PG_OID_BIT && element.modifier == 1) element.code = DC_PG_OID_VARBIT;
+    DC_TRY(set_type(pg, &element, arena, err));
+    column->leeway = is_kept_whole(&element) ? DC_PG_RESPELLED : DC_PG_AS_FIELDS;
+    /* A cast would cut text that is too long, and money is written in the server's locale. */
+    if (element.type->kind == DC_VARCHAR || element.code == DC_PG_OID_MONEY)
+        element.type = dc_type_simple(DC_STRING);
+    dc_type type = {DC_STRING, .meaning = DC_MEANS_ARRAY, .element = element.type,
+                    .label = column->type_name};
+    return dc_db_column_set_type(column, type, arena, err);
+}
+
+/* Nothing is known of an extension's type, so it is plain text, and its server is asked. */
+static dc_status set_unlisted(dc_pg *pg, dc_db_column *column, dc_arena *arena, dc_error *err)
+{
+    type_facts facts;
+    DC_TRY(look_up(pg, column, arena, &facts, err));
+    if (facts.element) return set_array(pg, column, facts.element, arena, err);
+    column->leeway = facts.class == 'e' ? DC_PG_RESPELLED : DC_PG_AS_FIELDS;
+    bool is_builtin = column->code < DC_PG_FIRST_USER_OID;
+    const char *label = facts.class == 'c'                            ? "record"
+                        : facts.class == 'r'                          ? "range"
+                        : facts.class == 'm'                          ? "multirange"
+                        : is_builtin && !strchr("NX", facts.category) ? facts.name
+                                                                      : NULL;
+    dc_type type = {DC_STRING, .meaning = DC_MEANS_OTHER, .label = label};
+    return label ? dc_db_column_set_type(column, type, arena, err) : DC_OK;
+}
+
+static dc_status set_text_type(dc_pg *pg, dc_db_column *column, dc_arena *arena, dc_error *err)
+{
+    size_t i = 0;
+    while (i < DC_COUNT(text_types) && text_types[i].oid != column->code) i++;
+    if (i == DC_COUNT(text_types)) {
+        DC_TRY(set_unlisted(pg, column, arena, err));
+    } else {
+        dc_type type = {DC_STRING, .meaning = text_types[i].meaning, .label = text_types[i].label};
+        if (column->code == DC_PG_OID_BIT) type.digits = (uint32_t)DC_MAX(column->modifier, 0);
+        column->leeway = (int)text_types[i].leeway;
+        DC_TRY(dc_db_column_set_type(column, type, arena, err));
+    }
+    if (column->leeway != DC_PG_AS_SENT) column->foresee = dc_pg_foresee_text;
+    column->parses_text = column->code != DC_PG_OID_UUID && column->code != DC_PG_OID_REFCURSOR;
+    /* Such a type takes its own text back as it is, so the server need not be asked. */
+    bool is_stable = column->leeway == DC_PG_RESPELLED || column->code == DC_PG_OID_JSONB;
+    if (is_stable && column->modifier < 0 && column->code < DC_PG_FIRST_USER_OID)
+        column->verbatim_type = column->type;
+    return DC_OK;
+}
+
+static void set_temporal(dc_db_column *column)
+{
+    column->fraction_digits = column->modifier < 0 ? MAX_FRACTION_DIGITS : (int)column->modifier;
+    column->verbatim_type = dc_type_simple(DC_STRING);
+    column->beyond_type =
+        column->code == DC_PG_OID_TIME ? "24:00" : "infinity, or a year outside 1 to 9999";
+}
+
 static dc_status set_type(dc_pg *pg, dc_db_column *column, dc_arena *arena, dc_error *err)
 {
     dc_kind kind = column->code == DC_PG_OID_BIT && column->modifier == 1 ? DC_BOOLEAN : DC_STRING;
@@ -78,43 +236,69 @@ static dc_status set_type(dc_pg *pg, dc_db_column *column, dc_arena *arena, dc_e
         if (plain_types[i].oid == column->code) kind = plain_types[i].kind;
     column->type = dc_type_simple(kind);
 
+    uint32_t length = (uint32_t)DC_MAX(column->modifier - MODIFIER_OFFSET, 0);
     switch (column->code) {
     case DC_PG_OID_NUMERIC: return set_numeric(column, arena, err);
     case DC_PG_OID_MONEY: return set_money(pg, column, arena, err);
+    case DC_PG_OID_TEXT: return DC_OK;
     case DC_PG_OID_BPCHAR:
-    case DC_PG_OID_VARCHAR:
-        return dc_db_column_set_text(
-            column, (uint32_t)DC_MAX(column->modifier - MODIFIER_OFFSET, 0), arena, err);
-    case DC_PG_OID_DATE:
-    case DC_PG_OID_TIME:
-    case DC_PG_OID_TIMESTAMP:
-    case DC_PG_OID_TIMESTAMPTZ:
-        column->fraction_digits =
-            column->modifier < 0 ? MAX_FRACTION_DIGITS : (int)column->modifier;
-        column->verbatim_type = dc_type_simple(DC_STRING);
-        return DC_OK;
-    default: return DC_OK;
+        if (length > 0) column->foresee = dc_pg_foresee_padding;
+        return dc_db_column_set_text(column, length, arena, err);
+    case DC_PG_OID_VARCHAR: return dc_db_column_set_text(column, length, arena, err);
+    default:
+        if (dc_kind_is_temporal(kind)) set_temporal(column);
+        return kind == DC_STRING ? set_text_type(pg, column, arena, err) : DC_OK;
     }
 }
+// NOLINTEND(misc-no-recursion)
 
-/* The names come quoted for use in a cast, and with no default length that would cut a value. */
+static dc_status keep_type_names(dc_pg *pg, const PGresult *names, dc_db_columns columns,
+                                 dc_arena *arena, dc_error *err)
+{
+    if ((size_t)pg->pq.PQntuples(names) != columns.count || pg->pq.PQnfields(names) != 2)
+        return dc_fail(err, DC_ERR_CORRUPT, "PostgreSQL did not name the columns' types");
+    for (int i = 0; i < (int)columns.count; i++) {
+        dc_db_column *column = &columns.items[i];
+        column->type_name = dc_arena_copy(arena, dc_slice_of(pg->pq.PQgetvalue(names, i, 0)));
+        column->declared = dc_arena_copy(arena, dc_slice_of(pg->pq.PQgetvalue(names, i, 1)));
+        if (!column->type_name || !column->declared) return dc_fail_memory(err);
+    }
+    return DC_OK;
+}
+
+/* The names come quoted for use in a cast. The first has no default length that would cut. */
 static dc_status name_types(dc_pg *pg, dc_db_columns columns, dc_arena *arena, dc_error *err)
 {
     dc_buf sql = {0};
     PGresult *names = NULL;
-    dc_code st = DC_OK;
+    dc_code st = dc_buf_append_text(
+        &sql, "SELECT pg_catalog.format_type(o, -1), pg_catalog.format_type(o, m) FROM (VALUES",
+        err);
     for (size_t i = 0; i < columns.count && st == DC_OK; i++)
-        st = dc_buf_printf(&sql, err, "%s pg_catalog.format_type('%u', -1)", i ? "," : "SELECT",
-                           (unsigned)columns.items[i].code);
+        st = dc_buf_printf(&sql, err, "%s (%zu, '%u'::oid, %d)", i ? "," : "", i,
+                           (unsigned)columns.items[i].code, (int)columns.items[i].modifier);
+    if (st == DC_OK) st = dc_buf_append_text(&sql, ") AS t (i, o, m) ORDER BY i", err);
     if (st == DC_OK) st = dc_pg_run(pg, dc_buf_text(&sql), NULL, &names, err);
-    for (size_t i = 0; i < columns.count && st == DC_OK; i++) {
-        const char *name = pg->pq.PQgetvalue(names, 0, (int)i);
-        columns.items[i].type_name = dc_arena_copy(arena, dc_slice_of(name ? name : ""));
-        if (!columns.items[i].type_name) st = dc_fail_memory(err);
-    }
+    if (st == DC_OK) st = keep_type_names(pg, names, columns, arena, err);
     pg->pq.PQclear(names);
     dc_buf_release(&sql);
     return st;
+}
+
+/* Each type that the catalogue must explain costs a query, so a column borrows from a neighbour. */
+static dc_status set_types(dc_pg *pg, dc_db_columns columns, dc_arena *arena, dc_error *err)
+{
+    for (dc_db_column *column = columns.items; column < columns.items + columns.count; column++) {
+        const dc_db_column *twin = columns.items;
+        while (twin->code != column->code || twin->modifier != column->modifier) twin++;
+        const char *name = column->name;
+        if (twin == column)
+            DC_TRY(set_type(pg, column, arena, err));
+        else
+            *column = *twin;
+        column->name = name;
+    }
+    return DC_OK;
 }
 
 static dc_status read_columns(dc_pg *pg, const PGresult *result, dc_arena *arena,
@@ -130,9 +314,9 @@ static dc_status read_columns(dc_pg *pg, const PGresult *result, dc_arena *arena
         if (!column->name) return dc_fail_memory(err);
         column->code = pg->pq.PQftype(result, i);
         column->modifier = pg->pq.PQfmod(result, i);
-        DC_TRY(set_type(pg, column, arena, err));
     }
-    return name_types(pg, *out, arena, err);
+    DC_TRY(name_types(pg, *out, arena, err));
+    return set_types(pg, *out, arena, err);
 }
 
 dc_status dc_pg_describe(dc_db *db, const char *sql, dc_arena *arena, dc_db_columns *out,

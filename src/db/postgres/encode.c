@@ -177,6 +177,19 @@ dc_status dc_pg_encode(dc_pg_form form, const dc_column *column, size_t row, dc_
     return DC_OK;
 }
 
+dc_status dc_pg_encode_array(dc_pg_form form, int64_t oid, const dc_column *column,
+                             const uint32_t *rows, size_t count, dc_buf *out, dc_error *err)
+{
+    /* Dimensions, whether it has NULLs, the type of its elements, its length, its first index. */
+    const uint64_t header[] = {1, column->has_nulls, (uint64_t)oid, count, 1};
+    DC_TRY(dc_buf_reserve(out, DC_COUNT(header) * SIZE_BYTES, err));
+    for (size_t i = 0; i < DC_COUNT(header); i++, out->size += SIZE_BYTES)
+        dc_store_be(end_of(out), header[i], SIZE_BYTES);
+    for (size_t i = 0; i < count; i++) DC_TRY(dc_pg_encode(form, column, rows[i], out, err));
+    if (out->size > INT32_MAX / 2) return dc_fail(err, DC_ERR_DATA, "too large for one statement");
+    return DC_OK;
+}
+
 dc_status dc_pg_encode_row(const dc_pg_form *forms, const dc_batch *batch, size_t row, dc_buf *out,
                            dc_error *err)
 {

@@ -10,8 +10,6 @@
 
 enum {
     COPY_CHUNK_BYTES = 64 << 10, /* the server starts on one while the next is encoded */
-    ARRAY_HEADER_BYTES = 20,
-    FIRST_USER_OID = 16384, /* such a type may have no <> */
 };
 
 typedef struct pg_loader {
@@ -21,7 +19,6 @@ typedef struct pg_loader {
     dc_arena arena;
     dc_pg_form *forms;
     dc_buf sql;
-    const char **checks; /* by column: see prepare_check */
     dc_buf data;
     dc_buf seen; /* a hash table of the hashes of keys */
     const char **values;
@@ -78,33 +75,10 @@ static dc_status encode_array(pg_loader *self, size_t index, const dc_column *co
 {
     int64_t oid =
         goes_as_text(self, index) ? DC_PG_OID_TEXT : self->load->columns.items[index].code;
-    /* Dimensions, whether it has NULLs, the type of its elements, its length, its first index. */
-    const uint64_t header[] = {1, column->has_nulls, (uint64_t)oid, count, 1};
     size_t start = self->data.size;
-    DC_TRY(dc_buf_reserve(&self->data, ARRAY_HEADER_BYTES, err));
-    for (size_t i = 0; i < DC_COUNT(header); i++, self->data.size += 4)
-        dc_store_be(self->data.data + self->data.size, header[i], 4);
-    for (size_t i = 0; i < count; i++)
-        DC_TRY(dc_pg_encode(self->forms[index], column, rows[i], &self->data, err));
-    if (self->data.size > INT32_MAX / 2)
-        return dc_fail(err, DC_ERR_DATA, "too large for one statement");
+    DC_TRY(dc_pg_encode_array(self->forms[index], oid, column, rows, count, &self->data, err));
     self->sizes[index] = (int)(self->data.size - start);
     return DC_OK;
-}
-
-static dc_status check_array(pg_loader *self, size_t index, dc_error *err)
-{
-    dc_pg *pg = self->pg;
-    PGresult *result = NULL;
-    int sent =
-        pg->pq.PQsendQueryParams(pg->conn, self->checks[index], 1, NULL, &self->values[index],
-                                 &self->sizes[index], self->formats, 0);
-    DC_TRY(dc_pg_finish(pg, sent, &result, err));
-    bool altered = pg->pq.PQntuples(result) > 0;
-    pg->pq.PQclear(result);
-    if (!altered) return DC_OK;
-    return dc_fail(err, DC_ERR_DATA, "column %s would round or cut the value",
-                   self->load->columns.items[index].name);
 }
 
 static dc_status insert_run(pg_loader *self, const dc_batch *batch, const uint32_t *rows,
@@ -115,8 +89,6 @@ static dc_status insert_run(pg_loader *self, const dc_batch *batch, const uint32
         DC_TRY(encode_array(self, i, batch->columns[i], rows, count, err));
     for (size_t i = 0; i < batch->width; i++)
         self->values[i] = i == 0 ? self->data.data : self->values[i - 1] + self->sizes[i - 1];
-    for (size_t i = 0; i < batch->width; i++)
-        if (self->checks[i]) DC_TRY(check_array(self, i, err));
     dc_pg *pg = self->pg;
     int sent = pg->pq.PQsendQueryParams(pg->conn, dc_buf_text(&self->sql), (int)batch->width, NULL,
                                         self->values, self->sizes, self->formats, 0);
@@ -193,29 +165,6 @@ dc_status dc_pg_insert_into(const dc_pg *pg, const dc_db_load *load, dc_buf *sql
     return pg->version >= 100000 ? dc_buf_append_text(sql, " OVERRIDING SYSTEM VALUE", err) : DC_OK;
 }
 
-/* The server fits a type such as numeric(5,2)[] or interval(0) to its bounds without a word. This
- * makes a query that gives a row if it would alter any of the texts in $1. */
-static dc_status prepare_check(pg_loader *self, size_t index, dc_error *err)
-{
-    const dc_db_column *column = &self->load->columns.items[index];
-    if (self->forms[index] != DC_PG_CAST_TEXT || column->modifier < 0 ||
-        column->code >= FIRST_USER_OID)
-        return DC_OK;
-    dc_pg *pg = self->pg;
-    const char *ask = dc_arena_printf(&self->arena, "SELECT pg_catalog.format_type(%d, %d)",
-                                      (int)column->code, (int)column->modifier);
-    if (!ask) return dc_fail_memory(err);
-    PGresult *result = NULL;
-    DC_TRY(dc_pg_run(pg, ask, NULL, &result, err));
-    const char *bounded = pg->pq.PQgetvalue(result, 0, 0);
-    self->checks[index] = dc_arena_printf(
-        &self->arena,
-        "SELECT 1 FROM pg_catalog.unnest($1::text[]) v WHERE v::%s <> v::%s::%s LIMIT 1",
-        column->type_name, column->type_name, bounded ? bounded : "");
-    pg->pq.PQclear(result);
-    return self->checks[index] ? DC_OK : dc_fail_memory(err);
-}
-
 static dc_status prepare_insert(pg_loader *self, dc_error *err)
 {
     static const dc_db_loader_ops ops = {.send = insert_rows, .free = free_loader};
@@ -224,15 +173,12 @@ static dc_status prepare_insert(pg_loader *self, dc_error *err)
     self->values = (const char **)dc_arena_alloc(&self->arena, width, sizeof *self->values);
     self->sizes = dc_arena_alloc(&self->arena, width, sizeof *self->sizes);
     self->formats = dc_arena_alloc(&self->arena, width, sizeof *self->formats);
-    self->checks = (const char **)dc_arena_alloc(&self->arena, width, sizeof *self->checks);
-    if (!self->values || !self->sizes || !self->formats || !self->checks)
-        return dc_fail_memory(err);
+    if (!self->values || !self->sizes || !self->formats) return dc_fail_memory(err);
 
     DC_TRY(dc_pg_insert_into(self->pg, self->load, &self->sql, err));
     for (size_t i = 0; i < width; i++) {
         const char *type = self->load->columns.items[i].type_name;
         self->formats[i] = 1; /* binary */
-        DC_TRY(prepare_check(self, i, err));
         DC_TRY(dc_buf_printf(&self->sql, err, "%s pg_catalog.unnest($%zu::%s[])::%s",
                              i > 0 ? "," : " SELECT", i + 1, goes_as_text(self, i) ? "text" : type,
                              type));

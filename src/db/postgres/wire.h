@@ -9,14 +9,23 @@
 enum {
     DC_PG_OID_BOOL = 16,
     DC_PG_OID_BYTEA = 17,
+    DC_PG_OID_CHAR = 18,
+    DC_PG_OID_NAME = 19,
     DC_PG_OID_INT8 = 20,
     DC_PG_OID_INT2 = 21,
     DC_PG_OID_INT4 = 23,
     DC_PG_OID_TEXT = 25,
+    DC_PG_OID_OID = 26,
+    DC_PG_OID_XID = 28,
+    DC_PG_OID_CID = 29,
     DC_PG_OID_JSON = 114,
+    DC_PG_OID_XML = 142,
+    DC_PG_OID_CIDR = 650,
     DC_PG_OID_FLOAT4 = 700,
     DC_PG_OID_FLOAT8 = 701,
+    DC_PG_OID_MACADDR8 = 774,
     DC_PG_OID_MONEY = 790,
+    DC_PG_OID_MACADDR = 829,
     DC_PG_OID_INET = 869,
     DC_PG_OID_BPCHAR = 1042,
     DC_PG_OID_VARCHAR = 1043,
@@ -24,8 +33,20 @@ enum {
     DC_PG_OID_TIME = 1083,
     DC_PG_OID_TIMESTAMP = 1114,
     DC_PG_OID_TIMESTAMPTZ = 1184,
+    DC_PG_OID_INTERVAL = 1186,
+    DC_PG_OID_TIMETZ = 1266,
     DC_PG_OID_BIT = 1560,
+    DC_PG_OID_VARBIT = 1562,
     DC_PG_OID_NUMERIC = 1700,
+    DC_PG_OID_REFCURSOR = 1790,
+    DC_PG_OID_RECORD = 2249,
+    DC_PG_OID_UUID = 2950,
+    DC_PG_OID_JSONB = 3802,
+    DC_PG_OID_INT4RANGE = 3904,
+    DC_PG_OID_NUMRANGE = 3906,
+    DC_PG_OID_INT8RANGE = 3926,
+    DC_PG_OID_XID8 = 5069,
+    DC_PG_FIRST_USER_OID = 16384,
 };
 
 typedef enum dc_pg_form {
@@ -47,6 +68,7 @@ typedef enum dc_pg_form {
     DC_PG_VERBATIM_TIMESTAMP,
     DC_PG_VERBATIM_INSTANT,
     DC_PG_BYTES,     /* text and bytea */
+    DC_PG_RAW_TEXT,  /* read as bytea, since the server does not know that it is UTF-8 */
     DC_PG_CAST_TEXT, /* any other type, which the statement casts from or to text */
 } dc_pg_form;
 
@@ -99,6 +121,9 @@ dc_status dc_pg_decode(dc_pg_decoder *decoder, dc_slice bytes, size_t max_rows, 
 /* Appends a value's size and bytes. DC_ERR_DATA if the form cannot hold it. */
 dc_status dc_pg_encode(dc_pg_form form, const dc_column *column, size_t row, dc_buf *out,
                        dc_error *err);
+/* Appends the values of some rows as an array of the type `oid`. */
+dc_status dc_pg_encode_array(dc_pg_form form, int64_t oid, const dc_column *column,
+                             const uint32_t *rows, size_t count, dc_buf *out, dc_error *err);
 /* Appends a row of a binary COPY. */
 dc_status dc_pg_encode_row(const dc_pg_form *forms, const dc_batch *batch, size_t row, dc_buf *out,
                            dc_error *err);

@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "db/sqlite/client.h"
+#include "db/sqlite/number.h"
 
 enum {
     FRACTION_DIGITS = 9, /* dates and times are text */
@@ -52,8 +53,14 @@ static dc_status set_type(const char *declared, dc_db_column *column, dc_arena *
     column->code = keeps_text ? DC_SQLITE_KEEPS_TEXT : DC_SQLITE_PREFERS_NUMBERS;
     column->fraction_digits = FRACTION_DIGITS;
     if (kind == DC_NUMERIC) set_bounds(declared, column);
+    column->foresee = kind == DC_NUMERIC                 ? dc_sqlite_foresee_numeric
+                      : kind == DC_DOUBLE                ? dc_sqlite_foresee_real
+                      : kind == DC_STRING && !keeps_text ? dc_sqlite_foresee_text
+                                                         : NULL;
+    column->beyond_type = "a value of another type than its column declares";
+    column->declared = dc_arena_copy(arena, dc_slice_of(*declared ? declared : "any"));
     column->type_name = dc_arena_copy(arena, (dc_slice){declared, strcspn(declared, "(")});
-    return column->type_name ? DC_OK : dc_fail_memory(err);
+    return column->declared && column->type_name ? DC_OK : dc_fail_memory(err);
 }
 
 static dc_status read_columns(dc_sqlite *lite, sqlite3_stmt *statement, dc_arena *arena,

@@ -1,11 +1,11 @@
 /* Writes rows through one prepared statement. */
-#include <math.h>
 #include <stdlib.h>
+#include <strings.h>
 
 #include "db/sqlite/client.h"
+#include "db/sqlite/number.h"
+#include "db/table_name.h"
 #include "types/datetime.h"
-#include "types/decimal.h"
-#include "types/digits.h"
 #include "types/real.h"
 
 typedef struct loader {
@@ -14,40 +14,9 @@ typedef struct loader {
     dc_db_columns columns;
     sqlite3_stmt *statement;
     dc_buf bytes;
+    dc_arena arena;
+    bool *fills_nulls; /* by column */
 } loader;
-
-/* A number as SQLite stores it. */
-typedef struct stored_number {
-    bool is_integer;
-    int64_t integer;
-    double real;
-} stored_number;
-
-static bool to_integer(dc_slice text, int64_t *out)
-{
-    dc_int128 value;
-    if (dc_decimal_parse(text, DC_DECIMAL_MAX_DIGITS, 0, DC_ROUND_DOWN, &value) != DC_FIT_EXACT)
-        return false;
-    *out = (int64_t)value;
-    return value == *out;
-}
-
-/* SQLite has no decimals. It can hold one that is an integer, or one that is the shortest text of
- * a double, which is how it will be read. */
-static bool to_stored(dc_slice text, stored_number *out)
-{
-    out->is_integer = to_integer(text, &out->integer);
-    if (out->is_integer) return true;
-    if (!dc_double_parse(text.data, text.size, &out->real) || isnan(out->real)) return false;
-    /* SQLite would turn this into the integer that the double equals. */
-    if (fabs(out->real) >= 0x1p53 && fabs(out->real) <= 0x1p63) return false;
-
-    char shortest[DC_REAL_TEXT_SIZE];
-    dc_slice read_back = {shortest, (size_t)(dc_double_print(shortest, out->real) - shortest)};
-    dc_number sent, kept;
-    return dc_number_scan(text, &sent) && dc_number_scan(read_back, &kept) &&
-           dc_number_compare(&sent, &kept) == 0;
-}
 
 static int bind_text(loader *l, int place, dc_slice text, sqlite3_destructor_type lifetime)
 {
@@ -63,10 +32,19 @@ static int bind_blob(loader *l, int place, dc_slice bytes, sqlite3_destructor_ty
 
 static int bind_numeric(loader *l, int place, dc_slice text)
 {
-    stored_number number;
-    if (!to_stored(text, &number)) return SQLITE_MISMATCH;
+    dc_sqlite_number number;
+    if (!dc_sqlite_number_of(text, &number)) return SQLITE_MISMATCH;
     return number.is_integer ? l->lite->api.sqlite3_bind_int64(l->statement, place, number.integer)
                              : l->lite->api.sqlite3_bind_double(l->statement, place, number.real);
+}
+
+/* SQLite's own reading of a number's text is not always the nearest double. */
+static int bind_string(loader *l, int place, dc_slice text)
+{
+    dc_slice bare;
+    bool converts = l->columns.items[place - 1].code == DC_SQLITE_PREFERS_NUMBERS &&
+                    dc_sqlite_sees_number(text, &bare);
+    return converts ? bind_numeric(l, place, bare) : bind_text(l, place, text, SQLITE_STATIC);
 }
 
 static int hex_value(char digit)
@@ -91,10 +69,8 @@ static int bind_verbatim(loader *l, int place, dc_slice text)
     if (text.size >= 3 && text.data[0] == 'X')
         return bind_hex(l, place, (dc_slice){text.data + 2, text.size - 3});
 
-    int64_t integer;
     double real;
-    if (text.size > 0 && !memchr(text.data, '.', text.size) && to_integer(text, &integer))
-        return l->lite->api.sqlite3_bind_int64(l->statement, place, integer);
+    if (text.size > 0 && !memchr(text.data, '.', text.size)) return bind_numeric(l, place, text);
     if (!dc_double_parse(text.data, text.size, &real)) return SQLITE_MISMATCH;
     return l->lite->api.sqlite3_bind_double(l->statement, place, real);
 }
@@ -124,7 +100,7 @@ static int bind_value(loader *l, size_t i, const dc_column *column, size_t row)
     case DC_DOUBLE:
         return api->sqlite3_bind_double(l->statement, place, DC_VALUES(column, double)[row]);
     case DC_NUMERIC: return bind_numeric(l, place, DC_VALUES(column, dc_slice)[row]);
-    case DC_STRING: return bind_text(l, place, DC_VALUES(column, dc_slice)[row], SQLITE_STATIC);
+    case DC_STRING: return bind_string(l, place, DC_VALUES(column, dc_slice)[row]);
     case DC_BINARY: return bind_blob(l, place, DC_VALUES(column, dc_slice)[row], SQLITE_STATIC);
     default: return bind_temporal(l, place, column, row);
     }
@@ -152,47 +128,46 @@ static dc_status send_rows(dc_db_loader *base, const dc_batch *batch, const uint
     return DC_OK;
 }
 
-/* Whether a column that prefers numbers would give this text back in another form, as 7 for 007. */
-static bool is_respelt(dc_slice text)
-{
-    dc_slice bare = text;
-    while (bare.size > 0 && bare.data[0] == ' ') bare = (dc_slice){bare.data + 1, bare.size - 1};
-    while (bare.size > 0 && bare.data[bare.size - 1] == ' ') bare.size--;
-    dc_number number;
-    if (!dc_number_scan(bare, &number) || number.form != DC_NUMBER_FINITE) return false;
-
-    stored_number stored;
-    if (!to_stored(bare, &stored)) return true;
-    char back[DC_REAL_TEXT_SIZE];
-    char *end =
-        stored.is_integer ? dc_print_int(back, stored.integer) : dc_double_print(back, stored.real);
-    return !dc_slice_equal(text, (dc_slice){back, (size_t)(end - back)});
-}
-
-static void audit_value(const dc_column *column, size_t index, size_t row, dc_notes *notes)
-{
-    stored_number stored;
-    dc_kind kind = column->type->kind;
-    if (kind == DC_DOUBLE && isnan(DC_VALUES(column, double)[row]))
-        dc_notes_dirty(notes, row, index, "SQLite has no NaN");
-    if (kind == DC_STRING && is_respelt(DC_VALUES(column, dc_slice)[row]))
-        dc_notes_mark(notes, DC_NOTE_CHANGED, row, index);
-    if (kind == DC_NUMERIC && !to_stored(DC_VALUES(column, dc_slice)[row], &stored))
-        dc_notes_add(notes, (dc_note){DC_NOTE_DIRTY, (uint32_t)row, (uint32_t)index,
-                                      "more digits than SQLite keeps in a number",
-                                      "Declare the column as TEXT to keep every digit."});
-}
-
 static void audit(dc_db_loader *base, const dc_batch *batch, dc_notes *notes)
 {
     loader *l = (loader *)base;
-    for (size_t i = 0; i < l->columns.count; i++) {
-        if (l->columns.items[i].verbatim || l->columns.items[i].code == DC_SQLITE_KEEPS_TEXT)
-            continue;
-        for (size_t row = 0; row < batch->rows; row++)
-            if (!dc_column_is_null(batch->columns[i], row))
-                audit_value(batch->columns[i], i, row, notes);
+    for (size_t i = 0; i < l->columns.count; i++)
+        for (size_t row = 0; l->fills_nulls[i] && row < batch->rows; row++)
+            if (dc_column_is_null(batch->columns[i], row))
+                dc_notes_mark(notes, DC_NOTE_CHANGED, row, i);
+}
+
+/* NULL becomes the next row number in an INTEGER PRIMARY KEY. Under REPLACE, which a table can ask
+ * for too, it becomes the default of a NOT NULL column; otherwise the row is refused. */
+static dc_status write_filled_query(const dc_table_name *name, dc_buf *sql, dc_error *err)
+{
+    sql->size = 0;
+    DC_TRY(dc_buf_append_text(sql, "WITH c AS (SELECT * FROM pragma_table_info(", err));
+    DC_TRY(dc_sql_quote('\'', '\'', name->table, sql, err));
+    if (name->schema) {
+        DC_TRY(dc_buf_append_text(sql, ", ", err));
+        DC_TRY(dc_sql_quote('\'', '\'', name->schema, sql, err));
     }
+    return dc_buf_append_text(sql,
+                              ")) SELECT name FROM c WHERE (`notnull` AND dflt_value IS NOT NULL) "
+                              "OR (pk AND type LIKE 'integer' AND (SELECT max(pk) FROM c) = 1)",
+                              err);
+}
+
+static dc_status find_filled_columns(loader *l, const char *table, dc_error *err)
+{
+    l->fills_nulls = dc_arena_alloc(&l->arena, l->columns.count, sizeof *l->fills_nulls);
+    if (!l->fills_nulls) return dc_fail_memory(err);
+    dc_table_name name;
+    dc_db_rows filled;
+    DC_TRY(dc_table_name_parse(table, DC_NAME_KEPT, &l->arena, &name, err));
+    if (!name.table) return DC_OK;
+    DC_TRY(write_filled_query(&name, &l->bytes, err));
+    DC_TRY(dc_db_select(&l->lite->base, dc_buf_text(&l->bytes), &l->arena, &filled, err));
+    for (size_t i = 0; i < l->columns.count; i++)
+        for (size_t k = 0; k < filled.count; k++)
+            l->fills_nulls[i] |= strcasecmp(l->columns.items[i].name, filled.cells[k]) == 0;
+    return DC_OK;
 }
 
 static void free_loader(dc_db_loader *base)
@@ -200,6 +175,7 @@ static void free_loader(dc_db_loader *base)
     loader *l = (loader *)base;
     l->lite->api.sqlite3_finalize(l->statement);
     dc_buf_release(&l->bytes);
+    dc_arena_release(&l->arena);
     free(l);
 }
 
@@ -211,6 +187,7 @@ dc_status dc_sqlite_load(dc_db *db, const dc_db_load *load, dc_db_loader **out, 
     *l = (loader){.base = {&ops}, .lite = dc_sqlite_of(db), .columns = load->columns};
     dc_code st = db->dialect->write_statement(db, load, &l->bytes, err);
     if (st == DC_OK) st = dc_sqlite_prepare(l->lite, dc_buf_text(&l->bytes), &l->statement, err);
+    if (st == DC_OK) st = find_filled_columns(l, load->table, err);
     if (st == DC_OK)
         *out = &l->base;
     else

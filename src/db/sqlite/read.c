@@ -26,6 +26,12 @@ static dc_status keep_integer(reader *r, size_t i, size_t row, int64_t value, dc
         r->result.bytes += sizeof value;
         return DC_OK;
     }
+    if (column->type->kind == DC_DOUBLE) {
+        DC_VALUES(column, double)[row] = (double)value;
+        if ((dc_int128)(double)value != value)
+            dc_notes_mark(r->result.notes, DC_NOTE_CHANGED, row, i);
+        return DC_OK;
+    }
     char text[NUMBER_TEXT_BYTES];
     return dc_db_result_set(&r->result, i, row,
                             (dc_slice){text, (size_t)(dc_print_int(text, value) - text)}, err);
@@ -74,6 +80,7 @@ static const char *mismatch(dc_kind kind, int storage)
 {
     if (kind == DC_DOUBLE && storage != SQLITE_FLOAT && storage != SQLITE_INTEGER)
         return "not a number";
+    if (kind < DC_STRING && storage == SQLITE_BLOB) return "bytes, and not a number";
     if (dc_kind_is_temporal(kind) && storage != SQLITE_TEXT)
         return "not ISO text, and a number may count days, seconds or milliseconds";
     return NULL;
@@ -90,7 +97,7 @@ static dc_status keep_value(reader *r, size_t i, size_t row, dc_error *err)
         dc_column_set_null(&r->result.columns[i], row);
     else if (fault)
         dc_db_result_refuse(&r->result, i, row, fault);
-    else if (storage == SQLITE_FLOAT || kind == DC_DOUBLE)
+    else if (storage == SQLITE_FLOAT)
         return keep_real(r, i, row, api->sqlite3_value_double(value), err);
     else if (storage == SQLITE_INTEGER)
         return keep_integer(r, i, row, api->sqlite3_value_int64(value), err);
