@@ -14,7 +14,8 @@
                    .connect = dc_db_reader_connect,                                                \
                    .free = dc_db_reader_finish,                                                    \
                    .family = DC_DB_FAMILY},                                                        \
-        .input = DC_INPUT_LIVE_ROWS, .origin = dc_db_reader_origin, .adapt = dc_db_reader_adapt,   \
+        .input = DC_INPUT_LIVE_ROWS, .origin = dc_db_reader_origin,                                \
+        .reorder = dc_db_reader_reorder, .adapt = dc_db_reader_adapt,                              \
         .list_places = dc_db_list_places, .plan = dc_db_reader_plan, .open = dc_db_reader_open,    \
         .snapshot = &snapshot_calls,                                                               \
     }

@@ -175,7 +175,19 @@ dc_origin dc_db_reader_origin(const void *self)
 {
     const dc_db_reader *reader = self;
     return (dc_origin){{reader->fields, reader->columns.count},
-                       .all_columns = dc_db_lists_all(reader->options.columns)};
+                       .all_columns = dc_db_reader_selects_all(reader)};
+}
+
+dc_status dc_db_reader_reorder(void *self, const size_t *order, dc_error *err)
+{
+    dc_db_reader *reader = self;
+    dc_db_column *moved = dc_arena_alloc(reader->setup.arena, reader->columns.count, sizeof *moved);
+    if (!moved) return dc_fail_memory(err);
+    for (size_t i = 0; i < reader->columns.count; i++) moved[i] = reader->columns.items[order[i]];
+    reader->columns.items = moved;
+    reader->reordered = true;
+    fill_fields(reader);
+    return DC_OK;
 }
 
 void dc_db_reader_adapt(void *self, const dc_schema *target)

@@ -72,6 +72,7 @@ typedef struct dc_db_reader {
     dc_field *fields;
     dc_native_type *natives;
     size_t source_count;   /* tables and queries */
+    bool reordered;        /* `columns` are not in the order of the first */
     bool writer_has_locks; /* to wait for one of them would be to wait for ever */
 } dc_db_reader;
 
@@ -84,6 +85,7 @@ static inline const dc_db_login *dc_db_reader_login(const dc_db_reader *reader, 
 
 dc_status dc_db_reader_configure(const dc_plugin_setup *setup, void **self, dc_error *err);
 dc_status dc_db_reader_connect(void *self, dc_error *err);
+dc_status dc_db_reader_reorder(void *self, const size_t *order, dc_error *err);
 dc_origin dc_db_reader_origin(const void *self);
 void dc_db_reader_adapt(void *self, const dc_schema *target);
 dc_status dc_db_reader_plan(void *self, json_object *splits, dc_error *err);
@@ -105,8 +107,10 @@ typedef struct dc_db_part {
     const char *range;
 } dc_db_part;
 
-/* These two give the SQL to run, with the columns of "*" in the order of the reader's first table
- * or query. Thread safe. */
+/* Whether the job leaves the order of the columns to its tables, by "*". */
+bool dc_db_reader_selects_all(const dc_db_reader *reader);
+/* These two give the SQL to run, with the columns of "*" in the order of the reader's
+ * `columns`. Thread safe. */
 dc_status dc_db_reader_query(const dc_db_reader *reader, dc_db *db, const char *query,
                              dc_arena *arena, const char **out, dc_error *err);
 dc_status dc_db_reader_select(const dc_db_reader *reader, dc_db *db, dc_db_part part,

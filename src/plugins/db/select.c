@@ -39,21 +39,39 @@ static dc_status reorder(const dc_db_reader *reader, dc_db *db, dc_db_columns ow
     return dc_db_quote_names(db, given, arena, list, err);
 }
 
-/* Whether it has a * that is not a product or the argument of count. */
+/* Whether its own select list has * or t.*, whatever its subqueries have. */
 static bool selects_all(const char *query)
 {
-    for (const char *star = query; (star = strchr(star, '*')); star++) {
-        const char *next = star + 1 + strspn(star + 1, " \t\r\n");
-        if (*next == ',' || strncasecmp(next, "from", 4) == 0) return true;
+    int depth = 0;
+    for (const char *at = query; *at; at++) {
+        depth += (*at == '(') - (*at == ')');
+        if (*at != '*' || depth > 0) continue;
+        const char *next = at + 1 + strspn(at + 1, " \t\r\n");
+        if (*next == ',' || (strncasecmp(next, "from", 4) == 0 && next[4] != '_')) return true;
     }
     return false;
+}
+
+bool dc_db_reader_selects_all(const dc_db_reader *reader)
+{
+    const dc_db_endpoint *endpoint = &reader->endpoint;
+    if (endpoint->servers[0].tables.count > 0) return dc_db_lists_all(reader->options.columns);
+    for (size_t i = 0; i < endpoint->count; i++)
+        for (size_t k = 0; k < endpoint->servers[i].queries.count; k++)
+            if (!selects_all(endpoint->servers[i].queries.items[k])) return false;
+    return true;
+}
+
+static bool may_differ_in_order(const dc_db_reader *reader)
+{
+    return reader->source_count > 1 || reader->reordered;
 }
 
 dc_status dc_db_reader_query(const dc_db_reader *reader, dc_db *db, const char *query,
                              dc_arena *arena, const char **out, dc_error *err)
 {
     *out = query;
-    if (reader->source_count < 2 || !selects_all(query)) return DC_OK;
+    if (!may_differ_in_order(reader) || !selects_all(query)) return DC_OK;
     dc_db_columns own;
     const char *list = NULL;
     DC_TRY(db->driver->describe(db, query, arena, &own, err));
@@ -68,7 +86,7 @@ static dc_status write_select(const dc_db_reader *reader, dc_db *db, dc_db_part 
     const dc_db_reader_options *given = &reader->options;
     const char *list = NULL;
     DC_TRY(dc_db_select_list(db, part.table, given->columns, given->excluded, arena, &list, err));
-    if (reader->source_count > 1 && dc_db_lists_all(given->columns)) {
+    if (may_differ_in_order(reader) && dc_db_lists_all(given->columns)) {
         dc_db_columns own;
         DC_TRY(dc_db_describe_table(db, list, part.table, arena, &own, err));
         DC_TRY(reorder(reader, db, own, arena, &list, err));

@@ -137,7 +137,8 @@ def test_short_texts_arrive_after_long_ones(decant, db, csv):
 def test_an_instant_meets_a_wall_clock_in_the_jobs_zone(decant, db, target):
     table = db.table("at timestamptz", [("2031-07-09 00:00+00",), ("2031-07-08 15:00+00",)])
     reader = db.reader(table, where="at >= '2031-07-09'")
-    decant.run(job(reader, text_writer(target)), env={"TZ": "America/Chicago"}).ok()
+    copying = job(reader, text_writer(target), common={"column": {"timeZone": "GMT+8"}})
+    decant.run(copying, env={"TZ": "America/Chicago"}).ok()
     assert text_lines(target) == ["2031-07-09 08:00:00"]
 
 

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 import pytest
 
-from harness import data_files, job, plugin, text_lines, text_writer
+from harness import data_files, job, orc_rows, orc_writer, plugin, text_lines, text_writer
 
 ROWS = [(1, "a"), (2, "b"), (3, None)]
 LINES = ["1,a", "2,b", "3,null"]
@@ -113,6 +113,17 @@ def test_a_star_follows_names_from_one_shard_to_the_next(decant, db, read, targe
     queries = [f"SELECT * FROM {first}", f"SELECT t.* FROM {second} t"]
     assert read(db.reader(query=queries, snapshot=False)) == ["1,10,0", "2,20,0"]
     decant.run(job(db.reader([first, shifted]), text_writer(target))).failed("credit", shifted)
+
+
+@pytest.mark.only("postgres", "mariadb", "sqlite")
+@pytest.mark.parametrize("by_query", [False, True])
+def test_a_star_follows_the_names_that_the_writer_lists(decant, db, target, by_query):
+    table = db.table("id {int}, credit {int}, debit {int}", [(2, 0, 20)])
+    reader = db.reader(query=f"SELECT * FROM {table}") if by_query else db.reader(table)
+    decant.run(
+        job(reader, orc_writer(target, dict.fromkeys(["id", "debit", "credit"], "int")))
+    ).ok()
+    assert orc_rows(target) == [(2, 20, 0)]
 
 
 @pytest.mark.only("mariadb", "mysql")
