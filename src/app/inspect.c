@@ -7,6 +7,7 @@
 #include "fs/path.h"
 #include "plugins/file/listing.h"
 #include "types/cast.h"
+#include "types/zone.h"
 
 enum {
     MAX_WARNINGS = 10
@@ -217,6 +218,8 @@ static dc_status inspect(inspection *run, const char *url, dc_error *err)
 {
     const char *path = dc_url_path(url);
     DC_TRY(dc_cast_rules_init(NULL, NULL, &run->arena, &run->rules, err));
+    /* Nothing is copied, so a file that names no zone is shown all the same. */
+    DC_TRY(dc_zone_fixed("UTC", 0, &run->arena, &run->rules.fallback_zone, err));
     DC_TRY(dc_fs_connect(run->ctx, url, run->options->parameters, &run->fs, err));
     DC_TRY(dc_list_data_files(run->ctx, run->fs, DC_GLOB_HADOOP, (dc_strings){&path, 1},
                               &run->arena, &run->files, err));
