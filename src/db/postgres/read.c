@@ -1,8 +1,7 @@
 /* Reads a query's rows through a binary COPY. */
 #include <stdlib.h>
 
-#include "db/postgres/client.h"
-#include "db/postgres/wire.h"
+#include "db/postgres/text.h"
 
 typedef struct copy_source {
     dc_source base;
@@ -72,7 +71,7 @@ static dc_status init_columns(copy_source *self, dc_db_columns described, dc_err
     if (!forms || !columns || !self->views) return dc_fail_memory(err);
     self->decoder = (dc_pg_decoder){.forms = forms, .columns = columns, .width = described.count};
     for (size_t i = 0; i < described.count; i++) {
-        forms[i] = dc_pg_form_of(&described.items[i]);
+        forms[i] = dc_pg_read_form_of(self->pg, &described.items[i]);
         self->views[i] = &columns[i];
         DC_TRY(dc_column_init(&columns[i], dc_db_column_type(&described.items[i]), err));
     }
@@ -80,15 +79,11 @@ static dc_status init_columns(copy_source *self, dc_db_columns described, dc_err
 }
 
 /* Columns get new names, since theirs may repeat. A line end closes any comment in the query. */
-static dc_status write_casts(const dc_db_query *query, dc_buf *sql, dc_error *err)
+static dc_status write_casts(const dc_pg *pg, const dc_db_query *query, dc_buf *sql, dc_error *err)
 {
     for (size_t i = 0; i < query->columns.count; i++) {
-        const dc_db_column *column = &query->columns.items[i];
-        const char *form = dc_pg_form_of(column) == DC_PG_CAST_TEXT ? "c%zu::text" : "c%zu";
-        /* Unlike its output, an address's cast to text adds /32. */
-        if (column->code == DC_PG_OID_INET) form = "textin(inet_out(c%zu))";
         DC_TRY(dc_buf_append_text(sql, i > 0 ? ", " : "SELECT ", err));
-        DC_TRY(dc_buf_printf(sql, err, form, i));
+        DC_TRY(dc_pg_select_value(pg, &query->columns.items[i], i, sql, err));
     }
     DC_TRY(dc_buf_printf(sql, err, " FROM (%s\n) AS q (", query->sql));
     for (size_t i = 0; i < query->columns.count; i++)
@@ -97,13 +92,13 @@ static dc_status write_casts(const dc_db_query *query, dc_buf *sql, dc_error *er
 }
 
 /* In the old syntax, which Greenplum 5 needs and every later server takes. */
-static dc_status write_copy(const dc_db_query *query, dc_buf *sql, dc_error *err)
+static dc_status write_copy(const dc_pg *pg, const dc_db_query *query, dc_buf *sql, dc_error *err)
 {
     bool casts = false;
     for (size_t i = 0; i < query->columns.count; i++)
-        casts |= dc_pg_form_of(&query->columns.items[i]) == DC_PG_CAST_TEXT;
+        casts |= dc_pg_needs_cast(dc_pg_read_form_of(pg, &query->columns.items[i]));
     DC_TRY(dc_buf_append_text(sql, "COPY (", err));
-    DC_TRY(casts ? write_casts(query, sql, err) : dc_buf_printf(sql, err, "%s\n", query->sql));
+    DC_TRY(casts ? write_casts(pg, query, sql, err) : dc_buf_printf(sql, err, "%s\n", query->sql));
     return dc_buf_append_text(sql, ") TO STDOUT WITH BINARY", err);
 }
 
@@ -116,7 +111,7 @@ dc_status dc_pg_query(dc_db *db, const dc_db_query *query, dc_source **out, dc_e
 
     dc_buf sql = {0};
     dc_code st = init_columns(self, query->columns, err);
-    if (st == DC_OK) st = write_copy(query, &sql, err);
+    if (st == DC_OK) st = write_copy(self->pg, query, &sql, err);
     if (st == DC_OK) st = dc_pg_pin(self->pg, &self->pinned, err);
     if (st == DC_OK) st = dc_pg_run(self->pg, dc_buf_text(&sql), NULL, NULL, err);
     if (st != DC_OK) st = dc_pg_unpin(self->pg, self->pinned, st, err);

@@ -213,7 +213,9 @@ def test_what_the_server_alters_without_a_warning_is_counted(decant, db, csv):
     assert db.rows(table) == [(1, "a", 1.24, 2031)]
     counts = [(column["changed"], column["rounded"]) for column in result.receipt["columns"]]
     assert counts == [(1, 0), (1, 0), (0, 1), (0, 0)]
-    assert [reject["reason"] for reject in result.rejects] == ["a year needs four digits"]
+    assert [reject["reason"] for reject in result.rejects] == [
+        "a year needs four digits, from 1901 to 2155"
+    ]
 
 
 def test_the_largest_unsigned_bigint_is_exact_or_dirty(decant, db, target):
@@ -240,9 +242,9 @@ def test_zero_dates_become_null_and_other_odd_values_are_dirty(decant, db, targe
 
     result = decant.run(job(db.reader(table), writer, errorLimit={"record": 2})).ok()
 
-    assert orc_rows(target) == [(None, None, None)]
+    assert orc_rows(target) == [(None, None, None), (None, None, "-838:59:59")]
     assert result.column("d")["changed"] == result.column("t")["changed"] == 1
-    assert [reject["position"] for reject in result.rejects] == [2, 3]
+    assert [reject["position"] for reject in result.rejects] == [2]
 
 
 def test_text_is_unicode_whatever_the_url_and_the_session_say(decant, db, csv, target):

@@ -365,7 +365,7 @@ def test_what_a_type_that_travels_as_text_would_round_is_dirty(decant, db, csv):
 
     assert db.rows(table, "id, a") == [(1, [Decimal("1.50")]), (5, None)]
     for column, reject in zip("abc", result.rejects, strict=True):
-        assert f"column {column} would round" in str(reject)
+        assert reject["column"] == column and "would round or cut" in reject["reason"]
 
 
 def test_a_reader_does_not_wait_for_ever_behind_an_atomic_pre_sql(decant, db):
