@@ -4,6 +4,7 @@
 #include "plugins/file/column_order.h"
 #include "plugins/file/listing.h"
 #include "plugins/file/location.h"
+#include "plugins/file/places.h"
 #include "plugins/file/source.h"
 #include "plugins/plugins.h"
 
@@ -20,6 +21,7 @@ typedef struct file_reader {
     const char *default_fs; /* NULL for local disk */
     const char *format_name;
     dc_strings paths;
+    bool every_file;
     json_object *column_list;
     json_object *partition_list;
 
@@ -162,6 +164,8 @@ static dc_status configure(const dc_plugin_setup *setup, void **out, dc_error *e
     *self = (file_reader){.setup = *setup, .variant = setup->variant};
     DC_TRY(dc_options_read(self->variant->options, setup->parameters, setup->arena, self, err));
     DC_TRY(dc_options_read(column_list_options, setup->parameters, setup->arena, self, err));
+    DC_TRY(dc_options_read(dc_listing_options, setup->parameters, setup->arena, &self->every_file,
+                           err));
     if (self->paths.count == 0) return dc_fail(err, DC_ERR_CONFIG, "\"path\" is empty");
     for (size_t i = 0; i < self->paths.count; i++)
         DC_TRY(dc_location_resolve(self->default_fs, "path", &self->paths.items[i], setup->arena,
@@ -178,7 +182,8 @@ static dc_status configure(const dc_plugin_setup *setup, void **out, dc_error *e
 static dc_status list_files(const file_reader *self, const dc_context *ctx, dc_arena *arena,
                             dc_buf *out, dc_error *err)
 {
-    return dc_list_data_files(ctx, self->set.fs, self->variant->glob, self->paths, arena, out, err);
+    return (self->every_file ? dc_list_every_file : dc_list_data_files)(
+        ctx, self->set.fs, self->variant->glob, self->paths, arena, out, err);
 }
 
 static bool awaits_names(const file_reader *self)
@@ -281,6 +286,13 @@ static dc_status plan_files(file_reader *self, const dc_buf *list, dc_arena *are
     return dc_column_order_stamp(self->columns.order, splits, err);
 }
 
+static dc_status list_places(void *plugin, json_object *places, dc_error *err)
+{
+    const file_reader *self = plugin;
+    return dc_file_places_add(self->setup.ctx, self->set.fs, self->variant->glob, self->paths,
+                              places, err);
+}
+
 static dc_status plan(void *plugin, json_object *splits, dc_error *err)
 {
     file_reader *self = plugin;
@@ -304,9 +316,10 @@ static dc_status open_split(void *plugin, const dc_context *ctx, json_object *sp
 static const reader_variant txtfile = {txtfile_options, DC_READ_FILE_FORMAT, DC_GLOB_TXTFILE};
 static const reader_variant hdfs = {hdfs_options, DC_READ_FILE_TYPE, DC_GLOB_HADOOP};
 
-static const dc_option *const txtfile_tables[] = {txtfile_options, column_list_options, NULL};
+static const dc_option *const txtfile_tables[] = {txtfile_options, column_list_options,
+                                                  dc_listing_options, NULL};
 static const dc_option *const hdfs_tables[] = {hdfs_options, column_list_options,
-                                               dc_fs_cluster_options, NULL};
+                                               dc_listing_options, dc_fs_cluster_options, NULL};
 
 static const dc_option *txtfile_format_tables(size_t index)
 {
@@ -330,6 +343,7 @@ static const dc_reader txtfilereader = {
     .input = DC_INPUT_FILES,
     .origin = origin,
     .adapt = adapt,
+    .list_places = list_places,
     .plan = plan,
     .open = open_split,
 };
@@ -346,6 +360,7 @@ static const dc_reader hdfsreader = {
     .input = DC_INPUT_FILES,
     .origin = origin,
     .adapt = adapt,
+    .list_places = list_places,
     .plan = plan,
     .open = open_split,
 };

@@ -50,7 +50,8 @@ static dc_status source_next(dc_source *source, size_t max_rows, dc_batch *out, 
     dc_code st = self->stored->ops->next(self->stored, max_rows, out, notes, err);
     source->name = self->stored->name; /* an archive's changes with its entry */
     source->file_bytes = self->split.input->bytes_read;
-    if (st != DC_OK || self->fixed_count == 0 || out->rows == 0) return st;
+    if (st == DC_OK && out->rows == 0) return dc_file_split_confirm(&self->split, err);
+    if (st != DC_OK || self->fixed_count == 0) return st;
 
     size_t stored_count = self->stored->schema.count;
     for (size_t i = first_note; i < dc_notes_count(notes); i++) {
