@@ -5,7 +5,6 @@
  * rest of that batch goes as INSERTs, whose errors tell which row is at fault and why. */
 #include <mysqld_error.h>
 #include <stdlib.h>
-#include <strings.h>
 
 #include "db/mysql/encode.h"
 
@@ -22,8 +21,6 @@ typedef struct loader {
     dc_buf head, tail;
     dc_buf text, tuple;
     bool batch_is_suspect;
-    dc_arena arena;
-    const char **members; /* by column: an ENUM or SET as it was declared, or NULL */
 } loader;
 
 static const char *conversion_of(const dc_db_column *column)
@@ -154,36 +151,11 @@ static dc_status send_rows(dc_db_loader *base, const dc_batch *batch, const uint
     return insert(l, batch, rows, count, err);
 }
 
-static bool is_listed(const char *members, dc_slice value)
-{
-    for (const char *at = members; (at = strchr(at, '\'')); at++)
-        if (strncmp(at + 1, value.data, value.size) == 0 && at[value.size + 1] == '\'') return true;
-    return false;
-}
-
-/* The server takes digits that are no member for the place of one: '2' in ENUM('0','1') is '1'. */
-static void audit_members(const char *members, const dc_column *column, size_t index,
-                          dc_notes *notes)
-{
-    for (size_t row = 0; row < column->rows; row++) {
-        if (dc_column_is_null(column, row)) continue;
-        dc_slice value = DC_VALUES(column, dc_slice)[row];
-        while (value.size > 0 && value.data[value.size - 1] == ' ') value.size--;
-        bool is_number = value.size > 0;
-        for (size_t i = 0; is_number && i < value.size; i++)
-            is_number = value.data[i] != '\0' && strchr(" \t\n\r+-0123456789", value.data[i]);
-        if (is_number && !is_listed(members, value))
-            dc_notes_dirty(notes, row, index, "not a member of the column's ENUM or SET");
-    }
-}
-
 static void audit(dc_db_loader *base, const dc_batch *batch, dc_notes *notes)
 {
     loader *l = (loader *)base;
     l->batch_is_suspect = false;
     dc_mysql_audit(l->load->columns, batch, notes);
-    for (size_t i = 0; l->members && i < batch->width; i++)
-        if (l->members[i]) audit_members(l->members[i], batch->columns[i], i, notes);
 }
 
 static void free_loader(dc_db_loader *base)
@@ -194,45 +166,7 @@ static void free_loader(dc_db_loader *base)
     dc_buf_release(&l->tail);
     dc_buf_release(&l->text);
     dc_buf_release(&l->tuple);
-    dc_arena_release(&l->arena);
     free(l);
-}
-
-static bool has_members(const dc_db_column *column)
-{
-    return column->modifier & (ENUM_FLAG | SET_FLAG);
-}
-
-static dc_status keep_members(loader *l, const char *name, const char *declared, dc_error *err)
-{
-    for (size_t i = 0; name && declared && i < l->load->columns.count; i++) {
-        const dc_db_column *column = &l->load->columns.items[i];
-        if (!has_members(column) || strcasecmp(column->name, name) != 0) continue;
-        l->members[i] = dc_arena_copy(&l->arena, dc_slice_of(declared));
-        if (!l->members[i]) return dc_fail_memory(err);
-    }
-    return DC_OK;
-}
-
-static dc_status read_members(loader *l, dc_error *err)
-{
-    dc_db_columns columns = l->load->columns;
-    bool any = false;
-    for (size_t i = 0; i < columns.count; i++) any |= has_members(&columns.items[i]);
-    if (!any) return DC_OK;
-    l->members = (const char **)dc_arena_alloc(&l->arena, columns.count, sizeof *l->members);
-    const char *sql = dc_arena_printf(&l->arena, "SHOW COLUMNS FROM %s", l->load->table);
-    if (!l->members || !sql) return dc_fail_memory(err);
-
-    const dc_mysql_api *api = &l->my->api;
-    MYSQL_RES *rows;
-    DC_TRY(dc_mysql_ask(l->my, sql, &rows, err));
-    dc_code st = DC_OK;
-    MYSQL_ROW row;
-    while (st == DC_OK && api->mysql_num_fields(rows) >= 2 && (row = api->mysql_fetch_row(rows)))
-        st = keep_members(l, row[0], row[1], err);
-    api->mysql_free_result(rows);
-    return st;
 }
 
 static dc_status start(loader *l, dc_error *err)
@@ -242,7 +176,6 @@ static dc_status start(loader *l, dc_error *err)
     DC_TRY(dc_mysql_read_session(my, err));
     DC_TRY(dc_mysql_exact_mode(my->session.sql_mode, &l->text, err));
     DC_TRY(dc_mysql_run(my, dc_buf_slice(&l->text), err));
-    DC_TRY(read_members(l, err));
     DC_TRY(dc_mysql_insert_head(&my->base, load, &l->head, err));
     DC_TRY(dc_mysql_insert_tail(&my->base, load, &l->tail, err));
     bool uploads = my->may_upload && my->session.takes_uploads && load->transactional &&
