@@ -1,23 +1,13 @@
 #include "plugins/db/witness.h"
 
-#include <stdlib.h>
 #include <strings.h>
 
-#include "db/totals.h"
 #include "plugins/db/endpoint.h"
 
-typedef struct witness {
-    dc_source base;
-    dc_db_hearing hearing;
-    dc_testimony *testimony;
-    dc_db_totalling work;
-    dc_source *rows; /* NULL after the last */
-} witness;
-
 /* The few values that the server cannot add exactly are read once more, and added here. */
-static dc_status add_rest(witness *self, size_t column, dc_sum *sum, dc_error *err)
+static dc_status add_rest(dc_db_witness *self, size_t column, dc_sum *sum, dc_error *err)
 {
-    dc_db *db = self->hearing.db;
+    dc_db *db = self->db;
     dc_db_query query;
     dc_source *values = NULL;
     DC_TRY(dc_db_totals_rest(&self->work, column, &query, err));
@@ -36,7 +26,7 @@ static dc_status add_rest(witness *self, size_t column, dc_sum *sum, dc_error *e
     return st;
 }
 
-static dc_status keep_total(witness *self, size_t column, const dc_db_column_total *total,
+static dc_status keep_total(dc_db_witness *self, size_t column, const dc_db_column_total *total,
                             dc_error *err)
 {
     dc_sum *sum;
@@ -58,7 +48,7 @@ static bool is_refusal(dc_code st)
     return st == DC_ERR_CONFIG || st == DC_ERR_DATA || st == DC_ERR_DENIED;
 }
 
-static dc_status ask_figures(witness *self, dc_error *err)
+static dc_status ask_figures(dc_db_witness *self, dc_error *err)
 {
     dc_testimony *testimony = self->testimony;
     dc_db_column_total *totals = dc_arena_alloc(self->work.arena, testimony->width, sizeof *totals);
@@ -84,11 +74,11 @@ static bool is_read(const dc_testimony *testimony, const char *name)
 }
 
 /* A login that may read only some columns cannot name the others. */
-static dc_status list_other_columns(witness *self, dc_error *err)
+static dc_status list_other_columns(dc_db_witness *self, dc_error *err)
 {
     dc_db_columns all;
     dc_arena *arena = self->work.arena;
-    dc_code st = dc_db_describe_table(self->hearing.db, "*", self->hearing.table, arena, &all, err);
+    dc_code st = dc_db_describe_table(self->db, "*", self->table, arena, &all, err);
     if (st != DC_OK) return is_refusal(st) ? DC_OK : st;
     dc_strings *others = &self->testimony->other_columns;
     others->items = (const char **)dc_arena_alloc(arena, all.count, sizeof *others->items);
@@ -99,60 +89,31 @@ static dc_status list_other_columns(witness *self, dc_error *err)
     return DC_OK;
 }
 
-static dc_status next(dc_source *source, size_t max_rows, dc_batch *out, dc_notes *notes,
-                      dc_error *err)
+dc_status dc_db_witness_ask(dc_db_witness *witness, dc_error *err)
 {
-    witness *self = (witness *)source;
-    if (!self->rows) return DC_OK;
-    DC_TRY(self->rows->ops->next(self->rows, max_rows, out, notes, err));
-    if (out->rows > 0 || !self->hearing.asks) return DC_OK;
-
-    *out = (dc_batch){0};
-    dc_source_free(self->rows);
-    self->rows = NULL;
-    if (ask_figures(self, err) != DC_OK) return dc_error_context(err, "the server's own totals");
-    return self->hearing.table ? list_other_columns(self, err) : DC_OK;
+    if (ask_figures(witness, err) != DC_OK) return dc_error_context(err, "the server's own totals");
+    return witness->table ? list_other_columns(witness, err) : DC_OK;
 }
 
-static void free_witness(dc_source *source)
+dc_status dc_db_witness_begin(dc_db_witness *witness, const char *subject, dc_error *err)
 {
-    dc_source_free(((witness *)source)->rows);
-    free(source);
-}
-
-static dc_status describe(const dc_db_hearing *hearing, dc_testimony *testimony,
-                          dc_db_formula *formulas, dc_error *err)
-{
-    dc_db_columns columns = hearing->whole.columns;
+    dc_testimony *testimony = witness->testimony;
+    dc_db_columns columns = witness->query.columns;
     dc_arena *arena = &testimony->arena;
-    testimony->witness = hearing->db->dialect->name;
-    testimony->subject = dc_arena_copy(arena, dc_slice_of(hearing->subject));
+    dc_db_formula *formulas = dc_arena_alloc(arena, columns.count, sizeof *formulas);
+    testimony->witness = witness->db->dialect->name;
+    testimony->subject = dc_arena_copy(arena, dc_slice_of(subject));
     testimony->columns = dc_arena_alloc(arena, columns.count, sizeof *testimony->columns);
-    if (!testimony->subject || !testimony->columns) return dc_fail_memory(err);
+    if (!formulas || !testimony->subject || !testimony->columns) return dc_fail_memory(err);
     testimony->width = columns.count;
     for (size_t i = 0; i < columns.count; i++) {
         dc_testified_column *column = &testimony->columns[i];
-        DC_TRY(dc_db_formula_of(hearing->db, &columns.items[i], arena, &formulas[i], err));
+        DC_TRY(dc_db_formula_of(witness->db, &columns.items[i], arena, &formulas[i], err));
         column->name = dc_arena_copy(arena, dc_slice_of(columns.items[i].name));
         if (!column->name) return dc_fail_memory(err);
         if (formulas[i].terms[0].sql)
             column->kind = formulas[i].millionths ? DC_TOTAL_MILLIONTHS : DC_TOTAL_EXACT;
     }
-    return DC_OK;
-}
-
-dc_status dc_db_witness(const dc_db_hearing *hearing, dc_testimony *testimony, dc_source **rows,
-                        dc_error *err)
-{
-    static const dc_source_ops ops = {.next = next, .free = free_witness};
-    dc_db_formula *formulas =
-        dc_arena_alloc(&testimony->arena, hearing->whole.columns.count, sizeof *formulas);
-    if (!formulas) return dc_fail_memory(err);
-    DC_TRY(describe(hearing, testimony, formulas, err));
-    witness *self = malloc(sizeof *self);
-    if (!self) return dc_fail_memory(err);
-    *self = (witness){{&ops}, *hearing, testimony, .rows = *rows};
-    self->work = (dc_db_totalling){hearing->db, &self->hearing.whole, formulas, &testimony->arena};
-    *rows = &self->base;
+    witness->work = (dc_db_totalling){witness->db, &witness->query, formulas, arena};
     return DC_OK;
 }

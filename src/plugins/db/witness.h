@@ -1,22 +1,23 @@
-/* A query's rows, followed by the server's own count and totals of them (engine/testimony.h). */
+/* Asks a server for its own count and totals of a query (engine/testimony.h). */
 #ifndef DC_PLUGINS_DB_WITNESS_H
 #define DC_PLUGINS_DB_WITNESS_H
 
-#include "db/db.h"
+#include "db/totals.h"
 #include "engine/testimony.h"
 
-/* The rows' text and columns outlive the source. */
-typedef struct dc_db_hearing {
+/* The caller sets the first four members. */
+typedef struct dc_db_witness {
+    dc_testimony *testimony;
     dc_db *db; /* its statements all see one moment */
-    /* The job's own query, with no range, and the columns that the rows have. */
-    dc_db_query whole;
-    const char *subject;
+    /* The job's own query, with no range, and the columns that its rows have. */
+    dc_db_query query;
     const char *table; /* or NULL for a querySql */
-    bool asks;         /* this is the one split of the subject that gets the figures */
-} dc_db_hearing;
+    dc_db_totalling work;
+} dc_db_witness;
 
-/* Puts a source in the place of `*rows` that gives the same rows, and then fills `testimony`. */
-dc_status dc_db_witness(const dc_db_hearing *hearing, dc_testimony *testimony, dc_source **rows,
-                        dc_error *err);
+/* Before the rows: says in the testimony how each column is totalled. */
+dc_status dc_db_witness_begin(dc_db_witness *witness, const char *subject, dc_error *err);
+/* After them, with the connection idle: fills in the figures, or the server's refusal. */
+dc_status dc_db_witness_ask(dc_db_witness *witness, dc_error *err);
 
 #endif
