@@ -1,14 +1,74 @@
-/* What differs between systems in how a load is made all or nothing. */
+/* What differs between systems in how a load is made all or nothing. It is data: traits, and SQL
+ * whose marks db/catalog.h fills in for a table:
+ *   $T  the table, as SQL          $s  its schema, as text
+ *   $t  that SQL, as text          $n  its name, as text, and $h a number made from that name
+ * Only `savepoint` and `rollback_to_savepoint` are needed. A flag is a query that gives a row for
+ * yes. */
 #ifndef DC_DB_LOADING_H
 #define DC_DB_LOADING_H
 
 #include "db/db.h"
 
+/* For a server that loads a new table much faster than it deletes rows. */
+typedef struct dc_db_swapping {
+    /* A flag: the login can replace the table, which has nothing that its definition omits. */
+    const char *possible;
+    const char *definition; /* a query whose last column is the table's CREATE statement */
+    /* Bounds the wait for a table's lock, which stalls its readers, and puts the bound back. */
+    const char *wait_briefly, *wait_as_before;
+} dc_db_swapping;
+
 typedef struct dc_db_loading {
-    bool ddl_commits;     /* TRUNCATE and the like end a transaction */
-    bool bare_statements; /* statements need no semicolon between them */
-    /* Statements on one savepoint. The last is optional. */
+    /* ---- How the job's own SQL is read ---- */
+    bool ddl_commits;       /* CREATE and the like end a transaction */
+    bool undoes_truncate;   /* else DELETE stands in for it */
+    bool bare_statements;   /* statements need no semicolon between them */
+    bool backslash_escapes; /* in text; and # starts a comment */
+    bool bracket_names;     /* [name] */
+    /* Words of the errors of a statement that cannot run in a transaction. Ends with NULL. */
+    const char *const *needs_own_transaction;
+
+    /* ---- The catalogue ---- */
+    const char *default_schema; /* an expression */
+    /* Schema, name and a view's query: of the table, and then of its partitions. */
+    const char *locate;
+    const char *own_tables;  /* the names in the schema that start with "decant" */
+    const char *unique_keys; /* key, column, and 1 if that may be NULL; in the order of keys */
+    /* The other tables that refer to this one, each with 1 if a DELETE here would change it. */
+    const char *cascades;
+    const char *self_references; /* for each foreign key to the table itself, 1 if it is deferred */
+    const char *replicates_new_tables; /* a flag: to replicas that would stop for lack of them */
+    const char *catch_up_sequences; /* gives a column, and the statement or NULL if it is denied */
+
+    /* ---- Transactions ---- */
     const char *savepoint, *rollback_to_savepoint, *release_savepoint;
+    const char *be_patient; /* lets the transaction wait for a slow source */
+    /* Check deferred constraints with each statement, or at the commit again. */
+    const char *check_now, *check_later;
+    const char *suspend_foreign_keys, *restore_foreign_keys;
+    /* A query for the transaction's id, and one that gives "committed" or "aborted" for id $n. */
+    const char *transaction_id, *transaction_outcome;
+    const char *skip_sync;        /* the commit need not wait for the disk */
+    const char *const *too_large; /* words of the errors of a transaction that is; ends with NULL */
+
+    /* ---- Taking turns ---- */
+    /* Gives 1 if it has taken the lock $n. Without `unlock`, it ends with the transaction. */
+    const char *try_lock, *unlock;
+    const char *keeps_snapshot; /* a flag: a transaction sees nothing that commits while it waits */
+    const char *lock_table;     /* against writers, where there are no named locks */
+
+    /* ---- Other tables ---- */
+    bool selects_into; /* there is no CREATE TABLE AS */
+    bool merges;       /* an upsert is a MERGE */
+    /* What follows the columns in an INSERT from a query, and what follows an upsert's query. */
+    const char *insert_option;
+    dc_status (*on_conflict)(const dc_db *db, const dc_db_load *load, dc_buf *sql, dc_error *err);
+    bool has_replace;
+    bool has_one_writer; /* at a time, for the whole database */
+    const dc_db_swapping *swapping;
+    /* A flag: while one connection reads, another cannot write. After `hold_back`, it need not
+     * until it commits. */
+    const char *readers_block_writers, *hold_back;
 } dc_db_loading;
 
 extern const dc_db_loading dc_postgres_loading, dc_mysql_loading, dc_sqlite_loading;

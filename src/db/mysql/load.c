@@ -3,10 +3,13 @@
  * LOAD DATA LOCAL ignores strict mode: it clips values and drops repeated keys, with a warning. So
  * an upload counts only if it raised no warning at all. Otherwise the caller rolls it back, and the
  * rest of that batch goes as INSERTs, whose errors tell which row is at fault and why. */
+#include <ctype.h>
 #include <mysqld_error.h>
 #include <stdlib.h>
 
+#include "db/catalog.h"
 #include "db/mysql/encode.h"
+#include "db/properties.h"
 
 enum {
     MIN_UPLOAD_ROWS = 16, /* fewer do not repay the extra round trip */
@@ -20,6 +23,7 @@ typedef struct loader {
     dc_buf upload_statement; /* empty if uploads are not used */
     dc_buf head, tail;
     dc_buf text, tuple;
+    size_t tuples; /* in `text` */
     bool batch_is_suspect;
 } loader;
 
@@ -62,6 +66,25 @@ static dc_status write_upload_statement(loader *l, dc_error *err)
     return append_upload_columns(l, &l->upload_statement, err);
 }
 
+/* An upsert affects 1 for a row that it inserts, 2 for one that it changes, and 0 for one that was
+ * as it should be. With several rows, the server also says how many it changed. */
+static void count_rows(loader *l, size_t sent)
+{
+    dc_db_counts *counts = &l->base.counts;
+    uint64_t affected = l->my->api.mysql_affected_rows(l->my->conn);
+    const char *info = l->my->conn->info ? strstr(l->my->conn->info, "Duplicates: ") : NULL;
+    if (l->load->mode == DC_DB_INSERT || l->load->mode == DC_DB_IGNORE) {
+        counts->inserted += DC_MIN(affected, sent);
+    } else if (l->load->mode == DC_DB_UPDATE && (info || sent == 1)) {
+        uint64_t changed = info ? strtoull(info + strlen("Duplicates: "), NULL, 10) : affected / 2;
+        uint64_t inserted = DC_MIN(affected - DC_MIN(2 * changed, affected), sent);
+        counts->inserted += inserted;
+        counts->updated += sent - inserted;
+    } else {
+        counts->upserted += sent;
+    }
+}
+
 static dc_status upload(loader *l, const dc_batch *batch, const uint32_t *rows, size_t count,
                         dc_error *err)
 {
@@ -78,6 +101,7 @@ static dc_status upload(loader *l, const dc_batch *batch, const uint32_t *rows, 
                         my->api.mysql_affected_rows(my->conn) < count))
         st = dc_fail(err, DC_ERR_DATA, "the server did not store every row as it was sent");
     l->batch_is_suspect = st == DC_ERR_DATA;
+    if (st == DC_OK) count_rows(l, count);
     return st;
 }
 
@@ -110,7 +134,8 @@ static dc_status run_insert(loader *l, dc_error *err)
 {
     DC_TRY(dc_buf_append(&l->text, l->tail.data, l->tail.size, err));
     DC_TRY(dc_mysql_run(l->my, dc_buf_slice(&l->text), err));
-    l->text.size = 0;
+    count_rows(l, l->tuples);
+    l->text.size = l->tuples = 0;
     /* A row that cannot be rolled back must not be reported as unwritten. */
     return l->load->transactional ? check_warnings(l->my, err) : DC_OK;
 }
@@ -119,7 +144,7 @@ static dc_status insert(loader *l, const dc_batch *batch, const uint32_t *rows, 
                         dc_error *err)
 {
     size_t limit = l->my->session.max_statement_bytes;
-    l->text.size = 0;
+    l->text.size = l->tuples = 0;
     for (size_t i = 0; i < count; i++) {
         l->tuple.size = 0;
         DC_TRY(dc_mysql_encode_row(l->my, l->load->columns, batch, rows[i], DC_MYSQL_TUPLE,
@@ -133,6 +158,7 @@ static dc_status insert(loader *l, const dc_batch *batch, const uint32_t *rows, 
         DC_TRY(l->text.size == 0 ? dc_buf_append(&l->text, l->head.data, l->head.size, err)
                                  : dc_buf_append_text(&l->text, ",", err));
         DC_TRY(dc_buf_append(&l->text, l->tuple.data, l->tuple.size, err));
+        l->tuples++;
     }
     return count > 0 ? run_insert(l, err) : DC_OK;
 }
@@ -143,7 +169,7 @@ static dc_status send_rows(dc_db_loader *base, const dc_batch *batch, const uint
     loader *l = (loader *)base;
     if (l->upload_statement.size > 0 && count >= MIN_UPLOAD_ROWS && !l->batch_is_suspect) {
         dc_code st = upload(l, batch, rows, count, err);
-        if (st != DC_ERR_CONFIG) return st;
+        if (st != DC_ERR_CONFIG || dc_db_error_says(err, dc_mysql_loading.too_large)) return st;
         /* A proxy may refuse the statement. A failed one has stored nothing. */
         dc_debug(l->my->base.ctx, "writing with INSERT, since the server refuses LOAD DATA");
         l->upload_statement.size = 0;
@@ -169,6 +195,36 @@ static void free_loader(dc_db_loader *base)
     free(l);
 }
 
+/* Many servers speak MySQL's protocol, and some commit LOAD DATA as it goes, as TiDB did
+ * before 7.6. They put their names in the version, so one counts only if all its words are known.
+ */
+static bool is_known_version(const char *version)
+{
+    static const char *const words[] = {"MariaDB", "maria", "log", "debug",      "ubuntu",
+                                        "ubu",     "deb",   "u",   "commercial", "enterprise",
+                                        "google",  "azure", "cll", "lve",        NULL};
+    for (const char *at = version; *at;) {
+        char word[16] = "";
+        size_t size = 0;
+        while (isalpha((unsigned char)at[size])) size++;
+        memcpy(word, at, DC_MIN(size, sizeof word - 1));
+        if (size > 0 && !dc_db_word_is_among(word, words)) return false;
+        at += DC_MAX(size, 1);
+    }
+    return true;
+}
+
+/* A proxy may greet with a version of its own, so the server is asked too. */
+static dc_status undoes_uploads(dc_mysql *my, bool *out, dc_error *err)
+{
+    MYSQL_RES *rows;
+    DC_TRY(dc_mysql_ask(my, "SELECT VERSION()", &rows, err));
+    MYSQL_ROW row = my->api.mysql_fetch_row(rows);
+    *out = row && row[0] && is_known_version(row[0]) && is_known_version(my->conn->server_version);
+    my->api.mysql_free_result(rows);
+    return DC_OK;
+}
+
 static dc_status start(loader *l, dc_error *err)
 {
     dc_mysql *my = l->my;
@@ -180,6 +236,7 @@ static dc_status start(loader *l, dc_error *err)
     DC_TRY(dc_mysql_insert_tail(&my->base, load, &l->tail, err));
     bool uploads = my->may_upload && my->session.takes_uploads && load->transactional &&
                    (load->mode == DC_DB_INSERT || load->mode == DC_DB_REPLACE);
+    if (uploads) DC_TRY(undoes_uploads(my, &uploads, err));
     return uploads ? write_upload_statement(l, err) : DC_OK;
 }
 

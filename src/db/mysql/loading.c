@@ -1,7 +1,62 @@
-#include "db/loading.h"
+#include "db/mysql/dialect.h"
+
+/* A trigger would leave with the old table, and only a login with TRIGGER sees that there is one.
+ * Rights that come through a role are not listed, so such a login deletes. */
+static const dc_db_swapping swapping = {
+    .possible =
+        "SELECT 1 FROM information_schema.tables WHERE table_schema = $s AND table_name = $n "
+        "AND table_type = 'BASE TABLE' AND @@foreign_key_checks = 1 "
+        "AND engine IN ('InnoDB', 'MyISAM', 'Aria', 'MEMORY') "
+        "AND NOT EXISTS (SELECT 1 FROM information_schema.triggers "
+        "WHERE event_object_schema = $s AND event_object_table = $n) "
+        "AND NOT EXISTS (SELECT 1 FROM information_schema.referential_constraints "
+        "WHERE constraint_schema = $s AND referenced_table_name = $n) "
+        "AND 6 = (SELECT COUNT(DISTINCT privilege_type) FROM "
+        "(SELECT grantee, privilege_type FROM information_schema.user_privileges UNION ALL "
+        "SELECT grantee, privilege_type FROM information_schema.schema_privileges "
+        "WHERE $s LIKE table_schema) p WHERE REPLACE(grantee, '''', '') = CURRENT_USER() "
+        "AND privilege_type IN ('SELECT', 'INSERT', 'CREATE', 'DROP', 'ALTER', 'TRIGGER'))",
+    .definition = "SHOW CREATE TABLE $T",
+    .wait_briefly = "SET @decant_wait = @@lock_wait_timeout, lock_wait_timeout = 1",
+    .wait_as_before = "SET lock_wait_timeout = @decant_wait",
+};
 
 const dc_db_loading dc_mysql_loading = {
     .ddl_commits = true,
+    .backslash_escapes = true,
+
+    .default_schema = "DATABASE()",
+    .locate = "SELECT IF(@@lower_case_table_names, LOWER(table_schema), table_schema) AS a, "
+              "IF(@@lower_case_table_names, LOWER(table_name), table_name) AS b, "
+              "(SELECT view_definition FROM information_schema.views "
+              "WHERE table_schema = $s AND table_name = $n) AS c "
+              "FROM information_schema.tables WHERE table_schema = $s AND table_name = $n",
+    .own_tables = "SELECT table_name FROM information_schema.tables "
+                  "WHERE table_schema = $s AND table_name LIKE 'decant%'",
+    .unique_keys = "SELECT index_name, column_name, nullable = 'YES' AS c "
+                   "FROM information_schema.statistics "
+                   "WHERE table_schema = $s AND table_name = $n AND non_unique = 0 ORDER BY 1",
+    .cascades = "SELECT table_name, delete_rule NOT IN ('RESTRICT', 'NO ACTION') AS b "
+                "FROM information_schema.referential_constraints "
+                "WHERE unique_constraint_schema = $s AND referenced_table_name = $n "
+                "AND NOT (constraint_schema = $s AND table_name = $n) AND @@foreign_key_checks = 1",
+    .self_references = "SELECT 0 FROM information_schema.referential_constraints "
+                       "WHERE constraint_schema = $s AND table_name = $n "
+                       "AND unique_constraint_schema = $s AND referenced_table_name = $n",
+
     .savepoint = "SAVEPOINT decant",
     .rollback_to_savepoint = "ROLLBACK TO SAVEPOINT decant",
+    .suspend_foreign_keys = "SET @decant_checks = @@foreign_key_checks, foreign_key_checks = 0",
+    .restore_foreign_keys = "SET foreign_key_checks = @decant_checks",
+    /* The binary log's cache, InnoDB's locks and undo log, group replication, Galera and TiDB. */
+    .too_large = (const char *const[]){"max_binlog_cache_size", "lock table size", "Undo Log error",
+                                       "replication hook", "writeset size",
+                                       "ransaction is too large", "ransaction too large", NULL},
+
+    .try_lock = "SELECT GET_LOCK($n, 0)",
+    .unlock = "DO RELEASE_LOCK($n)",
+
+    .on_conflict = dc_mysql_insert_tail,
+    .has_replace = true,
+    .swapping = &swapping,
 };

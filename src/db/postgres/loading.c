@@ -1,7 +1,60 @@
-#include "db/loading.h"
+/* Nothing here outlasts a transaction, so it all works through a pooler. */
+#include "db/sql.h"
 
 const dc_db_loading dc_postgres_loading = {
+    .undoes_truncate = true,
+    .needs_own_transaction = (const char *const[]){"SQLSTATE 25001", "SQLSTATE 2D000", NULL},
+
+    .default_schema = "pg_catalog.current_schema()",
+    .locate = "WITH RECURSIVE tree (id, depth) AS (SELECT pg_catalog.to_regclass($t)::oid, 0 UNION "
+              "SELECT inhrelid, 1 FROM pg_catalog.pg_inherits JOIN tree ON inhparent = id) "
+              "SELECT nspname::text, relname::text, "
+              "CASE relkind WHEN 'v' THEN pg_catalog.pg_get_viewdef(id) END AS query "
+              "FROM tree JOIN pg_catalog.pg_class c ON c.oid = id "
+              "JOIN pg_catalog.pg_namespace n ON n.oid = relnamespace ORDER BY depth",
+    .own_tables = "SELECT tablename::text FROM pg_catalog.pg_tables "
+                  "WHERE tablename LIKE 'decant%' AND schemaname = $s",
+    .unique_keys = "SELECT indexrelid::text, attname::text, (NOT attnotnull)::int AS c "
+                   "FROM pg_catalog.pg_index JOIN pg_catalog.pg_attribute ON attrelid = indrelid "
+                   "AND attnum = ANY (indkey) WHERE indrelid = $t::regclass AND indisunique "
+                   "AND indpred IS NULL AND indexprs IS NULL ORDER BY 1",
+    .self_references = "SELECT condeferred::int FROM pg_catalog.pg_constraint "
+                       "WHERE conrelid = $t::regclass AND confrelid = conrelid",
+    .replicates_new_tables = "SELECT 1 FROM pg_catalog.pg_publication p WHERE puballtables OR "
+                             "EXISTS (SELECT 1 FROM pg_catalog.pg_depend WHERE refobjid = p.oid "
+                             "AND classid::regclass::text = 'pg_publication_namespace')",
+    .catch_up_sequences =
+        "SELECT attname::text, CASE WHEN pg_catalog.has_sequence_privilege(seqrelid, 'UPDATE') AND "
+        "pg_catalog.has_sequence_privilege(seqrelid, 'SELECT') THEN pg_catalog.format("
+        "'SELECT pg_catalog.setval(%s, far::bigint) FROM (SELECT %s(%I) AS far FROM %s) t, %s s "
+        "WHERE far %s last_value AND far BETWEEN %s AND %s', seqrelid, "
+        "CASE WHEN seqincrement > 0 THEN 'max' ELSE 'min' END, attname, attrelid::regclass, "
+        "seqrelid::regclass, CASE WHEN seqincrement > 0 THEN '>=' ELSE '<=' END, seqmin, seqmax) "
+        "END AS statement FROM pg_catalog.pg_attribute a JOIN pg_catalog.pg_sequence ON seqrelid "
+        "IN "
+        "(SELECT objid FROM pg_catalog.pg_depend WHERE refobjid = attrelid AND refobjsubid = "
+        "attnum "
+        "AND deptype = 'i' UNION SELECT refobjid FROM pg_catalog.pg_depend JOIN "
+        "pg_catalog.pg_attrdef d ON objid = d.oid WHERE adrelid = attrelid AND adnum = attnum) "
+        "WHERE attrelid = $t::regclass AND attnum > 0 AND NOT attisdropped "
+        "AND atttypid::regtype::text IN ('smallint', 'integer', 'bigint', 'numeric')",
+
     .savepoint = "SAVEPOINT decant",
     .rollback_to_savepoint = "ROLLBACK TO SAVEPOINT decant",
     .release_savepoint = "RELEASE SAVEPOINT decant",
+    .be_patient = "SELECT pg_catalog.set_config(name, '0', true) FROM pg_catalog.pg_settings WHERE "
+                  "name IN ('idle_in_transaction_session_timeout', 'transaction_timeout')",
+    .check_now = "SET CONSTRAINTS ALL IMMEDIATE",
+    .check_later = "SET CONSTRAINTS ALL DEFERRED",
+    .transaction_id = "SELECT pg_catalog.txid_current()::text",
+    .transaction_outcome = "SELECT pg_catalog.txid_status($n::bigint)",
+    .skip_sync = "SET LOCAL synchronous_commit = off",
+    .too_large = (const char *const[]){"SQLSTATE 53100", "SQLSTATE 53200", "SQLSTATE 54000", NULL},
+
+    .try_lock = "SELECT pg_catalog.pg_try_advisory_xact_lock($h)::int",
+    .keeps_snapshot = "SELECT 1 WHERE pg_catalog.current_setting('transaction_isolation') "
+                      "IN ('repeatable read', 'serializable')",
+
+    .insert_option = " OVERRIDING SYSTEM VALUE",
+    .on_conflict = dc_sql_on_conflict,
 };

@@ -3,11 +3,17 @@
 #include <ctype.h>
 #include <strings.h>
 
-static size_t word_length(const char *at)
+/* ---- Tokens ---- */
+
+typedef struct lexer {
+    const dc_db_loading *loading;
+    dc_slice token; /* empty at the end */
+    const char *previous_end;
+} lexer;
+
+static bool is_word_byte(char c)
 {
-    size_t length = 0;
-    while (isalnum((unsigned char)at[length]) || at[length] == '_') length++;
-    return length;
+    return isalnum((unsigned char)c) || c == '_' || c == '$' || (unsigned char)c >= 0x80;
 }
 
 static const char *after(const char *from, dc_slice end)
@@ -16,68 +22,336 @@ static const char *after(const char *from, dc_slice end)
     return *from ? from + end.size : from;
 }
 
-/* MySQL runs what is inside a comment that starts with !, so that is none. */
-static const char *skip_comment(const char *at)
+/* MySQL runs what is inside a comment that starts with !, so only its ends are skipped. */
+static const char *skip_blanks(const char *at, bool mysql)
 {
-    if (strncmp(at, "--", 2) == 0) return after(at, dc_slice_of("\n"));
-    if (strncmp(at, "/*", 2) == 0 && at[2] != '!') return after(at + 2, dc_slice_of("*/"));
-    return at;
+    for (;;) {
+        if (isspace((unsigned char)*at))
+            at++;
+        else if (strncmp(at, "--", 2) == 0 || (mysql && *at == '#'))
+            at = after(at, dc_slice_of("\n"));
+        else if (mysql && strncmp(at, "/*!", 3) == 0)
+            at += 3 + strspn(at + 3, "0123456789");
+        else if (mysql && strncmp(at, "*/", 2) == 0)
+            at += 2;
+        else if (strncmp(at, "/*", 2) == 0)
+            at = after(at + 2, dc_slice_of("*/"));
+        else
+            return at;
+    }
 }
 
-static const char *skip_quoted(const char *at, bool backslashes)
+static const char *skip_quoted(const char *at, char close, bool backslashes)
 {
-    char quote = *at++;
-    for (; *at && *at != quote; at++) at += backslashes && at[0] == '\\' && at[1];
+    for (at++; *at && (*at != close || at[1] == close); at++)
+        at += *at == close || (backslashes && *at == '\\' && at[1]);
     return *at ? at + 1 : at;
 }
 
-static const char *skip_token(const char *at, bool backslashes)
+static const char *skip_token(const char *at, const dc_db_loading *loading)
 {
-    if (skip_comment(at) != at) return skip_comment(at);
-    if (strchr("'\"`", *at)) return skip_quoted(at, backslashes && *at != '`');
-    size_t tag = *at == '$' ? word_length(at + 1) + 2 : 0;
-    if (tag > 0 && at[tag - 1] == '$') return after(at + tag, (dc_slice){at, tag});
-    size_t word = word_length(at);
-    while (word > 0 && at[word] == '$') word += 1 + word_length(at + word + 1);
-    return at + DC_MAX(word, 1);
+    if (*at == '\'' || *at == '"') return skip_quoted(at, *at, loading->backslash_escapes);
+    if (*at == '`') return skip_quoted(at, '`', false);
+    if (*at == '[' && loading->bracket_names) return skip_quoted(at, ']', false);
+    if ((*at == 'E' || *at == 'e') && at[1] == '\'') return skip_quoted(at + 1, '\'', true);
+
+    const char *end = at + 1;
+    if (*at == '$') {
+        while (*end != '$' && is_word_byte(*end)) end++;
+        if (*end == '$') return after(end + 1, (dc_slice){at, (size_t)(end + 1 - at)});
+    }
+    while (is_word_byte(*at) && is_word_byte(*end)) end++;
+    return end;
 }
 
-static bool is_among(dc_slice word, const char *const *words)
+static void advance(lexer *lex)
 {
-    for (; *words; words++)
-        if (strlen(*words) == word.size && strncasecmp(word.data, *words, word.size) == 0)
-            return true;
+    lex->previous_end = lex->token.data + lex->token.size;
+    const char *at = skip_blanks(lex->previous_end, lex->loading->backslash_escapes);
+    lex->token = (dc_slice){at, *at ? (size_t)(skip_token(at, lex->loading) - at) : 0};
+}
+
+static lexer start_at(const char *sql, const dc_db_loading *loading)
+{
+    lexer lex = {loading, {sql, 0}, sql};
+    advance(&lex);
+    return lex;
+}
+
+/* `words` have a space between them. */
+static bool is_among(dc_slice token, const char *words)
+{
+    for (size_t size; (size = strcspn(words, " ")) > 0; words += size + (words[size] == ' '))
+        if (size == token.size && strncasecmp(token.data, words, size) == 0) return true;
     return false;
 }
 
-static bool may_commit(dc_slice word, bool ddl_commits)
+static bool take(lexer *lex, const char *words)
 {
-    static const char *const endings[] = {"abort",   "begin",    "commit", "end",
-                                          "prepare", "rollback", "start",  NULL};
-    static const char *const safe[] = {"delete", "insert", "merge", "replace",
-                                       "select", "update", "with",  NULL};
-    if (!ddl_commits) return is_among(word, endings);
-    if (is_among(word, (const char *const[]){"set", NULL}))
-        return strcasestr(word.data, "autocommit") || strcasestr(word.data, "password") ||
-               strcasestr(word.data, "statement");
-    return !is_among(word, safe);
+    bool taken = is_among(lex->token, words);
+    if (taken) advance(lex);
+    return taken;
 }
 
-static dc_slice find_commit(const char *at, const dc_db_dialect *dialect, bool backslashes)
+/* Moves past the next of `words`, and stays where it is if there is none. */
+static bool seek(lexer *lex, const char *words)
 {
-    static const char *const reserved[] = {"commit", "rollback", NULL};
-    for (bool starts = true; *at; at = skip_token(at, backslashes)) {
-        dc_slice word = {at, word_length(at)};
-        if (starts && word.size > 0 && may_commit(word, dialect->loading->ddl_commits)) return word;
-        if (dialect->loading->bare_statements && is_among(word, reserved)) return word;
-        starts = *at == ';' || (starts && word.size == 0);
+    for (lexer ahead = *lex; ahead.token.size > 0; advance(&ahead)) {
+        if (!take(&ahead, words)) continue;
+        *lex = ahead;
+        return true;
     }
-    return (dc_slice){"", 0};
+    return false;
 }
 
-/* Whether a backslash escapes a quote depends on the session, so both readings must be safe. */
-dc_slice dc_sql_find_commit(const char *sql, const dc_db_dialect *dialect)
+static bool has(lexer lex, const char *words)
 {
-    dc_slice word = find_commit(sql, dialect, false);
-    return word.size > 0 ? word : find_commit(sql, dialect, true);
+    return seek(&lex, words);
+}
+
+/* A name, with any schema before it. Empty if there is none. */
+static dc_slice take_name(lexer *lex)
+{
+    const char *start = lex->token.data, *end = start;
+    do {
+        if (lex->token.size == 0) break;
+        if (!is_word_byte(*lex->token.data) && !strchr("\"`[", *lex->token.data)) break;
+        advance(lex);
+        end = lex->previous_end;
+    } while (take(lex, "."));
+    return (dc_slice){start, (size_t)(end - start)};
+}
+
+static dc_status keep_name(dc_slice name, dc_arena *arena, dc_buf *names, dc_error *err)
+{
+    if (name.size == 0) return DC_OK;
+    const char *kept = dc_arena_copy(arena, name);
+    return kept ? dc_buf_append(names, (const void *)&kept, sizeof kept, err) : dc_fail_memory(err);
+}
+
+bool dc_sql_mentions(const char *sql, const char *word)
+{
+    size_t size = strlen(word);
+    for (const char *at = sql; size > 0 && (at = strcasestr(at, word)); at++)
+        if ((at == sql || !is_word_byte(at[-1])) && !is_word_byte(at[size])) return true;
+    return false;
+}
+
+/* ---- Statements ---- */
+
+#define BEFORE_NAME                                                                                \
+    "low_priority high_priority delayed quick ignore or replace rollback abort fail into only "    \
+    "table if not exists materialized view concurrently"
+
+/* `lex` is past a BEGIN. */
+static bool begins_transaction(lexer lex)
+{
+    return lex.token.size == 0 ||
+           is_among(lex.token,
+                    "; transaction tran work deferred immediate exclusive isolation read");
+}
+
+/* Whether the statement may hold semicolons, outside parentheses. */
+static bool is_block(lexer lex)
+{
+    if (take(&lex, "begin")) return !begins_transaction(lex);
+    if (take(&lex, "declare if while")) return true;
+    if (!take(&lex, "create")) return false;
+    for (; lex.token.size > 0 && !is_among(lex.token, "; table index view"); advance(&lex))
+        if (is_among(lex.token, "trigger procedure function package event")) break;
+    for (; lex.token.size > 0 && !is_among(lex.token, ";"); advance(&lex))
+        if (is_among(lex.token, "begin declare")) return true;
+    return false;
+}
+
+static dc_sql_effect read_delete(lexer *lex)
+{
+    lexer from = *lex;
+    while (from.token.size > 0 && !is_among(from.token, "from where")) advance(&from);
+    bool plain = from.token.data == lex->token.data || from.token.size == 0;
+    if (take(&from, "from")) *lex = from;
+
+    lexer rest = *lex;
+    (void)take_name(&rest);
+    if (take(&rest, "where") &&
+        !(take(&rest, "true") || (take(&rest, "1") && (!take(&rest, "=") || take(&rest, "1")))))
+        return DC_SQL_DELETES;
+    return plain && rest.token.size == 0 ? DC_SQL_EMPTIES : DC_SQL_DELETES;
+}
+
+static dc_sql_effect read_alter(lexer lex, dc_sql_statement *out)
+{
+    if (!take(&lex, "table")) return DC_SQL_DEFINES;
+    while (take(&lex, BEFORE_NAME)) continue;
+    (void)take_name(&lex);
+    if (take(&lex, "rename"))
+        return is_among(lex.token, "column index key constraint partition") ? DC_SQL_DEFINES
+                                                                            : DC_SQL_DROPS;
+    if (!take(&lex, "truncate") || !take(&lex, "partition")) return DC_SQL_DEFINES;
+    out->truncates = true;
+    if (take(&lex, "all")) return DC_SQL_EMPTIES;
+    const char *start = lex.token.data;
+    out->truncates = !is_among(lex.token, "for");
+    while (take_name(&lex).size > 0 && take(&lex, ",")) continue;
+    if (lex.previous_end > start)
+        out->partitions = (dc_slice){start, (size_t)(lex.previous_end - start)};
+    return DC_SQL_DELETES;
+}
+
+static dc_sql_effect read_create(lexer *lex)
+{
+    bool replaces = take(lex, "or") && take(lex, "replace");
+    while (take(lex, "global local temporary temp unlogged")) continue;
+    if (take(lex, "table")) return replaces ? DC_SQL_DROPS : DC_SQL_CREATES;
+    if (take(lex, "view materialized") || seek(lex, "on")) return DC_SQL_DEFINES;
+    while (lex->token.size > 0) advance(lex);
+    return DC_SQL_DEFINES;
+}
+
+/* Leaves `lex` at the names of the tables that the statement changes, if it has any. */
+static dc_sql_effect read_effect(lexer *lex, dc_sql_statement *out)
+{
+    if (take(lex, "begin")) return begins_transaction(*lex) ? DC_SQL_FRAMES : DC_SQL_CALLS;
+    if (take(lex, "start commit end")) return DC_SQL_FRAMES;
+    if (take(lex, "rollback abort")) return has(*lex, "to") ? DC_SQL_NEUTRAL : DC_SQL_UNDOES;
+    if (take(lex, "call exec execute do declare if while {")) return DC_SQL_CALLS;
+    if (is_among(lex->token, "with") && seek(lex, "insert update delete merge"))
+        return has(start_at(out->sql, lex->loading), "delete") && seek(lex, "from") ? DC_SQL_DELETES
+                                                                                    : DC_SQL_WRITES;
+    if (take(lex, "select with")) {
+        if (seek(lex, "into")) return DC_SQL_WRITES;
+        return has(*lex, "(") ? DC_SQL_CALLS : DC_SQL_NEUTRAL;
+    }
+    if (take(lex, "insert update replace merge copy refresh")) return DC_SQL_WRITES;
+    if (take(lex, "load")) return seek(lex, "into") ? DC_SQL_WRITES : DC_SQL_NEUTRAL;
+    if (take(lex, "delete")) return read_delete(lex);
+    if (take(lex, "truncate")) {
+        out->truncates = !has(*lex, "partitions");
+        return out->truncates ? DC_SQL_EMPTIES : DC_SQL_DELETES;
+    }
+    if (take(lex, "create")) return read_create(lex);
+    if (take(lex, "alter"))
+        return is_among(lex->token, "session") ? DC_SQL_NEUTRAL : read_alter(*lex, out);
+    if (take(lex, "drop rename")) {
+        (void)take(lex, "temporary");
+        return take(lex, "table tables") ? DC_SQL_DROPS : DC_SQL_DEFINES;
+    }
+    if (take(lex, "analyze optimize repair check checksum vacuum reindex cluster grant revoke "
+                  "comment lock unlock flush reset purge flashback audit pragma attach detach "
+                  "checkpoint dbcc backup prepare xa"))
+        return DC_SQL_DEFINES;
+    return DC_SQL_NEUTRAL;
+}
+
+static bool may_commit(const dc_sql_statement *statement, const dc_db_loading *loading)
+{
+    lexer lex = start_at(statement->sql, loading);
+    bool procedures_commit = loading->ddl_commits || loading->bare_statements;
+    if (loading->bare_statements && has(lex, "commit rollback exec execute")) return true;
+    if (statement->truncates) return !loading->undoes_truncate;
+    if (take(&lex, "set")) return loading->ddl_commits && has(lex, "autocommit password statement");
+    if (take(&lex, "vacuum pragma attach detach prepare backup")) return true;
+    if (statement->effect == DC_SQL_CALLS)
+        return !take(&lex, "select with") &&
+               (procedures_commit || dc_sql_mentions(statement->sql, "commit"));
+    if (!take(&lex, "create alter drop rename reindex") && statement->effect != DC_SQL_DEFINES)
+        return statement->effect == DC_SQL_FRAMES || statement->effect == DC_SQL_UNDOES;
+    if (statement->effect == DC_SQL_NEUTRAL || take(&lex, "temporary")) return false;
+    return loading->ddl_commits || take(&lex, "database tablespace system") ||
+           has(lex, "concurrently");
+}
+
+static dc_status read_statement(dc_slice text, const dc_db_loading *loading, dc_arena *arena,
+                                dc_sql_statement *out, dc_error *err)
+{
+    *out = (dc_sql_statement){.sql = dc_arena_copy(arena, text)};
+    if (!out->sql) return dc_fail_memory(err);
+    lexer lex = start_at(out->sql, loading);
+    out->verb = lex.token;
+    out->effect = read_effect(&lex, out);
+    out->commits = may_commit(out, loading);
+    if (out->effect < DC_SQL_WRITES || out->effect == DC_SQL_CALLS) return DC_OK;
+
+    dc_buf names = {0};
+    dc_code st;
+    do {
+        while (take(&lex, BEFORE_NAME)) continue;
+        dc_slice name = take_name(&lex);
+        if (!out->first_table.data) out->first_table = name;
+        st = keep_name(name, arena, &names, err);
+    } while (st == DC_OK && take(&lex, out->effect == DC_SQL_DROPS ? ", to" : ","));
+    if (st == DC_OK) st = dc_db_keep_strings(&names, arena, &out->tables, err);
+    dc_buf_release(&names);
+    return st;
+}
+
+dc_status dc_sql_parse_script(const char *script, const dc_db_loading *loading, dc_arena *arena,
+                              dc_buf *statements, dc_error *err)
+{
+    for (lexer lex = start_at(script, loading); lex.token.size > 0; advance(&lex)) {
+        if (is_among(lex.token, ";")) {
+            script = lex.token.data + 1;
+            continue;
+        }
+        bool block = is_block(lex);
+        for (size_t depth = 0; lex.token.size > 0; advance(&lex)) {
+            if (!block && depth == 0 && is_among(lex.token, ";")) break;
+            depth += is_among(lex.token, "(");
+            depth -= depth > 0 && is_among(lex.token, ")");
+        }
+        script += strspn(script, " \t\r\n");
+        dc_sql_statement statement;
+        DC_TRY(read_statement((dc_slice){script, (size_t)(lex.token.data - script)}, loading, arena,
+                              &statement, err));
+        DC_TRY(dc_buf_append(statements, &statement, sizeof statement, err));
+        script = lex.token.data + lex.token.size;
+    }
+    return DC_OK;
+}
+
+/* ---- Queries ---- */
+
+/* `in_from` has a bit for each open parenthesis: whether a comma there precedes a table. */
+static dc_status find_tables(lexer lex, dc_arena *arena, dc_buf *names, dc_sql_query *out,
+                             dc_error *err)
+{
+    uint64_t in_from = 0;
+    for (bool at_table = false; lex.token.size > 0;) {
+        out->filters |= is_among(lex.token, "where");
+        if (take(&lex, "from join straight_join table")) {
+            in_from |= 1;
+            at_table = true;
+        } else if (take(&lex, "select where group order having limit window values with")) {
+            in_from &= ~(uint64_t)1;
+            at_table = false;
+        } else if (take(&lex, "(")) {
+            in_from = in_from << 1 | at_table;
+        } else if (take(&lex, ")")) {
+            in_from >>= 1;
+            at_table = false;
+        } else if (take(&lex, ",")) {
+            at_table = in_from & 1;
+        } else if (!take(&lex, "only lateral")) {
+            dc_slice name = at_table ? take_name(&lex) : (dc_slice){0};
+            if (name.size == 0) advance(&lex);
+            out->calls |= name.size > 0 && is_among(lex.token, "(");
+            DC_TRY(keep_name(name, arena, names, err));
+            at_table = false;
+        }
+    }
+    return DC_OK;
+}
+
+dc_status dc_sql_parse_query(const char *sql, const dc_db_loading *loading, dc_arena *arena,
+                             dc_sql_query *out, dc_error *err)
+{
+    lexer lex = start_at(sql, loading), head = lex;
+    *out = (dc_sql_query){.selects_all =
+                              take(&head, "table") ||
+                              (take(&head, "select") && take(&head, "*") && take(&head, "from"))};
+    dc_buf names = {0};
+    dc_code st = find_tables(lex, arena, &names, out, err);
+    if (st == DC_OK) st = dc_db_keep_strings(&names, arena, &out->tables, err);
+    dc_buf_release(&names);
+    return st;
 }

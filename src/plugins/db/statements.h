@@ -1,11 +1,48 @@
-/* Enough SQL to tell whether a job's statements can be part of one transaction. */
+/* Enough SQL to tell what a job's own statements do, and to which tables. */
 #ifndef DC_PLUGINS_DB_STATEMENTS_H
 #define DC_PLUGINS_DB_STATEMENTS_H
 
 #include "db/dialect.h"
 
-/* The first word of a statement in `sql` that could end a transaction, or an empty slice. Where
- * `ddl_commits`, that is any statement not known to be safe, since a procedure may commit too. */
-dc_slice dc_sql_find_commit(const char *sql, const dc_db_dialect *dialect);
+typedef enum dc_sql_effect {
+    DC_SQL_NEUTRAL, /* a setting, a plain query, or no SQL at all */
+    DC_SQL_FRAMES,  /* BEGIN or COMMIT */
+    DC_SQL_UNDOES,  /* ROLLBACK */
+    DC_SQL_WRITES,  /* adds or changes rows */
+    DC_SQL_DELETES, /* removes some rows */
+    DC_SQL_EMPTIES, /* removes all rows */
+    DC_SQL_DROPS,   /* takes a table away, also by renaming it */
+    DC_SQL_CREATES, /* a table */
+    DC_SQL_DEFINES, /* any other DDL, or upkeep such as ANALYZE */
+    DC_SQL_CALLS,   /* runs code that may do anything */
+} dc_sql_effect;
+
+typedef struct dc_sql_statement {
+    const char *sql;
+    dc_slice verb; /* in `sql`, like the other slices */
+    dc_sql_effect effect;
+    bool commits;        /* it may end a transaction, or cannot run in one */
+    bool truncates;      /* a table, or the `partitions` */
+    dc_slice partitions; /* a list, or empty */
+    dc_strings tables;   /* that it changes, as they are written */
+    dc_slice first_table;
+} dc_sql_statement;
+
+/* Appends each statement of `script` to the array `statements`. A block is one statement. */
+dc_status dc_sql_parse_script(const char *script, const dc_db_loading *loading, dc_arena *arena,
+                              dc_buf *statements, dc_error *err);
+
+typedef struct dc_sql_query {
+    dc_strings tables; /* all that it reads, as they are written, and perhaps other names */
+    bool calls;        /* a function, in the place of a table */
+    bool filters;      /* it has a WHERE */
+    bool selects_all;  /* it starts with SELECT * */
+} dc_sql_query;
+
+dc_status dc_sql_parse_query(const char *sql, const dc_db_loading *loading, dc_arena *arena,
+                             dc_sql_query *out, dc_error *err);
+
+/* Whether `sql` has this word, in any case, and also inside text or a comment. */
+bool dc_sql_mentions(const char *sql, const char *word);
 
 #endif

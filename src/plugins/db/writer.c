@@ -3,8 +3,17 @@
 #include <ctype.h>
 #include <strings.h>
 
-#include "plugins/db/fit.h"
-#include "plugins/db/statements.h"
+#include "plugins/db/load/by_batch.h"
+#include "plugins/db/load/commit.h"
+#include "plugins/db/load/records.h"
+#include "plugins/db/load/schedule.h"
+#include "plugins/db/load/script.h"
+#include "plugins/db/load/sink.h"
+#include "plugins/db/load/staging.h"
+#include "plugins/db/load/survey.h"
+#include "plugins/db/load/swap.h"
+#include "plugins/db/load/transaction.h"
+#include "plugins/db/load/turns.h"
 
 enum {
     DATAX_BATCH_ROWS = 2048,
@@ -43,7 +52,7 @@ static const dc_option options[] = {
      .min = 1,
      .max = INT32_MAX,
      .offset = FIELD(batch_rows),
-     .help = "The most rows in one transaction: 2048 unless set, or more for PostgreSQL inserts. "
+     .help = "The most rows in one batch: 2048 unless set, or more for PostgreSQL inserts. "
              "A batch also ends at 65,536 rows or about 4 MB."},
     {.name = "batchByteSize",
      .type = DC_OPT_INT,
@@ -51,17 +60,24 @@ static const dc_option options[] = {
      .min = 1,
      .max = INT64_MAX,
      .offset = FIELD(batch_bytes),
-     .help = "About the most bytes in one transaction."},
+     .help = "About the most bytes in one batch."},
     {.name = "atomic",
-     .type = DC_OPT_BOOL,
-     .def = "false",
+     .type = DC_OPT_CHOICE,
+     .def = "auto",
+     .choices = (const char *const[]){"auto", "true", "false", NULL},
      .offset = FIELD(atomic),
-     .help = "Run preSql, the load and postSql in one transaction, on one channel."},
+     .help = "With auto, a load is all or nothing, unless it is an upsert that running again "
+             "repairs. true makes upserts so too, and refuses statements that cannot be rolled "
+             "back. false commits each batch."},
     {.name = "emptyAsNull",
      .type = DC_OPT_BOOL,
      .def = "true",
      .offset = FIELD(empty_as_null),
      .help = "Write an empty string as NULL where the column is neither text nor binary."},
+    {.name = "ddl",
+     .type = DC_OPT_STRING,
+     .flags = DC_OPT_REFUSED,
+     .help = "The table must exist before the job runs. Create it first."},
     {0},
 };
 
@@ -98,6 +114,29 @@ static dc_status parse_mode(dc_db_writer *writer, dc_error *err)
     return dc_error_hint(err, "Write insert, insert ignore, replace, update or update (k1,k2).");
 }
 
+static bool have_same_url(const dc_db_login *a, const dc_db_login *b)
+{
+    bool same = strcmp(a->url.label, b->url.label) == 0 &&
+                a->url.property_count == b->url.property_count &&
+                strcmp(a->user ? a->user : "", b->user ? b->user : "") == 0;
+    for (size_t i = 0; same && i < a->url.property_count; i++)
+        same = strcmp(a->url.properties[i].key, b->url.properties[i].key) == 0 &&
+               strcmp(a->url.properties[i].value, b->url.properties[i].value) == 0;
+    return same;
+}
+
+/* Entries of "connection" with one URL share a transaction. */
+static dc_db_session *find_session(dc_db_writer *writer, const dc_db_login *login)
+{
+    for (size_t i = 0; i < writer->session_count; i++)
+        if (have_same_url(writer->sessions[i].login, login)) return &writer->sessions[i];
+    dc_db_session *session = &writer->sessions[writer->session_count++];
+    *session = (dc_db_session){.login = login,
+                               .first = &writer->destinations[writer->destination_count],
+                               .main.mutex = PTHREAD_MUTEX_INITIALIZER};
+    return session;
+}
+
 static dc_status list_destinations(dc_db_writer *writer, dc_error *err)
 {
     const dc_db_endpoint *endpoint = &writer->endpoint;
@@ -109,15 +148,19 @@ static dc_status list_destinations(dc_db_writer *writer, dc_error *err)
                            "a writer's connection[%zu] needs one \"jdbcUrl\" and a \"table\"", i);
         count += server->tables.count;
     }
-    if (writer->options.atomic && endpoint->count > 1)
-        return dc_fail(err, DC_ERR_CONFIG, "\"atomic\" cannot span several connections");
-
-    writer->destinations = dc_arena_alloc(writer->setup.arena, count, sizeof *writer->destinations);
-    if (!writer->destinations) return dc_fail_memory(err);
-    for (size_t i = 0; i < endpoint->count; i++)
-        for (size_t k = 0; k < endpoint->servers[i].tables.count; k++)
-            writer->destinations[writer->destination_count++] = (dc_db_destination){
-                endpoint->servers[i].logins, endpoint->servers[i].tables.items[k]};
+    dc_arena *arena = writer->setup.arena;
+    writer->destinations = dc_arena_alloc(arena, count, sizeof *writer->destinations);
+    writer->sessions = dc_arena_alloc(arena, endpoint->count, sizeof *writer->sessions);
+    if (!writer->destinations || !writer->sessions) return dc_fail_memory(err);
+    for (size_t i = 0; i < endpoint->count; i++) {
+        const dc_db_server *server = &endpoint->servers[i];
+        dc_db_session *session = find_session(writer, server->logins);
+        for (size_t k = 0; k < server->tables.count; k++)
+            writer->destinations[writer->destination_count++] =
+                (dc_db_destination){server->tables.items[k], session, .turn_file = -1};
+    }
+    if (writer->options.atomic == DC_DB_ATOMIC_ON && writer->session_count > 1)
+        return dc_fail(err, DC_ERR_CONFIG, "\"atomic\": true cannot span several connections");
     return DC_OK;
 }
 
@@ -127,8 +170,9 @@ static dc_status name_target(dc_db_writer *writer, dc_error *err)
     dc_code st = DC_OK;
     for (size_t i = 0; i < writer->destination_count && st == DC_OK; i++) {
         const dc_db_destination *to = &writer->destinations[i];
-        if (i == 0 || to->login != to[-1].login)
-            st = dc_buf_printf(&name, err, "%s%s", i > 0 ? "; " : "", to->login->url.label);
+        if (i == 0 || to->session != to[-1].session)
+            st =
+                dc_buf_printf(&name, err, "%s%s", i > 0 ? "; " : "", to->session->login->url.label);
         if (st == DC_OK) st = dc_buf_printf(&name, err, " %s", to->table);
     }
     if (st == DC_OK) writer->name = dc_arena_copy(writer->setup.arena, dc_buf_slice(&name));
@@ -155,175 +199,95 @@ dc_status dc_db_writer_configure(const dc_plugin_setup *setup, void **self, dc_e
     return DC_OK;
 }
 
-static dc_db_column *find_column(dc_db_columns columns, const char *name)
-{
-    for (size_t i = 0; i < columns.count; i++)
-        if (strcmp(columns.items[i].name, name) == 0) return &columns.items[i];
-    return NULL;
-}
+/* ---- Choosing how to load ---- */
 
-/* The server reads the names, so they follow its own rules of case and quoting. */
-static dc_status mark_named_keys(dc_db *db, const char *keys, dc_arena *arena, dc_db_load *load,
-                                 dc_error *err)
+/* Whether a second run would repeat a change that the load does not first take back. */
+static bool accumulates(dc_db_steps steps, bool target_is_reset)
 {
-    dc_db_columns named;
-    if (dc_db_describe_table(db, keys, load->table, arena, &named, err) != DC_OK)
-        return dc_error_context(err, "the keys in writeMode");
-    for (size_t i = 0; i < named.count; i++) {
-        dc_db_column *column = find_column(load->columns, named.items[i].name);
-        if (!column)
-            return dc_fail(err, DC_ERR_CONFIG, "the key %s in writeMode is not in \"column\"",
-                           named.items[i].name);
-        column->is_key = true;
+    for (size_t i = 0; i < steps.count; i++) {
+        dc_sql_effect effect = steps.items[i].statement.effect;
+        if (effect == DC_SQL_CALLS ||
+            (effect == DC_SQL_WRITES && !(steps.items[i].on_target && target_is_reset)))
+            return true;
     }
-    return DC_OK;
+    return false;
 }
 
-static bool writes_all(dc_db_columns columns, dc_strings names)
+static dc_old_rows old_rows(const dc_db_writer *writer)
 {
-    for (size_t i = 0; i < names.count; i++)
-        if (!find_column(columns, names.items[i])) return false;
-    return names.count > 0;
+    bool all_go = true, some_may = false;
+    for (size_t i = 0; i < writer->destination_count; i++) {
+        all_go &= writer->destinations[i].emptied;
+        some_may |= writer->destinations[i].loses_rows;
+    }
+    return all_go ? DC_OLD_ROWS_GO : some_may ? DC_OLD_ROWS_MAY_GO : DC_OLD_ROWS_STAY;
 }
 
-static bool is_keyed_by(dc_db_columns columns, dc_strings names)
+/* preSql is left out: what it writes, it would have written again after any failure. */
+static bool is_idempotent(const dc_db_writer *writer)
 {
-    for (size_t i = 0; i < names.count; i++)
-        if (!find_column(columns, names.items[i])->is_key) return false;
-    return dc_sql_count(columns, DC_SQL_KEYS) == names.count;
+    bool reset = old_rows(writer) == DC_OLD_ROWS_GO;
+    for (size_t i = 0; i < writer->destination_count; i++)
+        if (accumulates(writer->destinations[i].after, reset)) return false;
+    return reset || writer->repeatable;
 }
 
-static dc_status mark_keys(const dc_db_writer *writer, dc_db *db, dc_strings primary_key,
-                           dc_arena *arena, dc_db_load *load, dc_error *err)
+static dc_status refuse_without_transactions(const dc_db_writer *writer, dc_error *err)
 {
-    bool has_primary_key = writes_all(load->columns, primary_key);
-    if (writer->keys) DC_TRY(mark_named_keys(db, writer->keys, arena, load, err));
-    for (size_t i = 0; !writer->keys && has_primary_key && i < primary_key.count; i++)
-        find_column(load->columns, primary_key.items[i])->is_key = true;
-    load->repeatable = has_primary_key &&
-                       (db->dialect->upsert_finds_keys || is_keyed_by(load->columns, primary_key));
-    if (writer->keys || has_primary_key || db->dialect->upsert_finds_keys) return DC_OK;
-    dc_error_set(err, DC_ERR_CONFIG,
-                 "writeMode %s needs a key, and \"column\" holds no primary key",
-                 writer->options.mode);
-    return dc_error_hint(err, "Name the columns of a unique key, as in \"update (k1,k2)\".");
-}
-
-dc_status dc_db_writer_describe(const dc_db_writer *writer, dc_db *db, const char *table,
-                                dc_arena *arena, dc_db_load *out, dc_error *err)
-{
-    const dc_db_writer_options *given = &writer->options;
-    const char *list = NULL;
-    *out = (dc_db_load){.table = table, .mode = writer->mode};
-    DC_TRY(dc_db_select_list(db, table, given->columns, given->excluded, arena, &list, err));
-    DC_TRY(dc_db_describe_table(db, list, table, arena, &out->columns, err));
-    for (size_t i = 0; i < out->columns.count; i++)
-        if (find_column(out->columns, out->columns.items[i].name) != &out->columns.items[i])
-            return dc_fail(err, DC_ERR_CONFIG, "\"column\" names %s twice",
-                           out->columns.items[i].name);
-
-    dc_db_table facts = {.transactional = true};
-    if (db->dialect->describe_table)
-        DC_TRY(db->dialect->describe_table(db, table, arena, &facts, err));
-    out->transactional = facts.transactional;
-    if (given->atomic && !facts.transactional)
-        return dc_fail(err, DC_ERR_UNSUPPORTED, "\"atomic\" needs a table that has transactions");
-    if (writer->mode == DC_DB_INSERT) return DC_OK;
-    return mark_keys(writer, db, facts.primary_key, arena, out, err);
-}
-
-static dc_status refuse_commits(const dc_db_dialect *dialect, const char *option,
-                                dc_strings statements, dc_error *err)
-{
-    for (size_t i = 0; i < statements.count; i++) {
-        dc_slice word = dc_sql_find_commit(statements.items[i], dialect);
-        if (word.size == 0) continue;
+    for (size_t i = 0; i < writer->destination_count; i++) {
+        const dc_db_destination *to = &writer->destinations[i];
+        if (to->transactional) continue;
         dc_error_set(err, DC_ERR_UNSUPPORTED,
-                     "\"atomic\" refuses %.*s in %s[%zu], which can end a transaction on %s",
-                     (int)word.size, word.data, option, i, dialect->name);
-        return dc_error_hint(err, "Use INSERT, UPDATE or DELETE, or remove \"atomic\".");
+                     "a load that is all or nothing needs a table that has transactions");
+        dc_error_set_hint(err, "Convert the table, as with ENGINE = InnoDB. " DC_DB_BY_BATCH_HINT
+                               ", and a failure leaves the rows that were written.");
+        return dc_db_destination_context(to, err);
     }
     return DC_OK;
 }
 
-static dc_status inspect(dc_db_writer *writer, dc_db *db, size_t index, dc_error *err)
+static bool needs_swap(const dc_db_writer *writer)
 {
-    if (writer->options.atomic) {
-        DC_TRY(refuse_commits(db->dialect, "preSql", writer->options.before, err));
-        DC_TRY(refuse_commits(db->dialect, "postSql", writer->options.after, err));
-    }
-    dc_db_load load;
-    DC_TRY(dc_db_writer_describe(writer, db, writer->destinations[index].table, writer->setup.arena,
-                                 &load, err));
-    if (db->dialect->rehearse_load) DC_TRY(db->dialect->rehearse_load(db, &load, err));
-    if (index == 0) writer->columns = load.columns;
-    writer->dialect = index == 0 || db->dialect == writer->dialect ? db->dialect : NULL;
-    writer->repeatable = load.repeatable && (index == 0 || writer->repeatable);
-    return dc_db_writer_match(writer, load.columns, err);
+    for (size_t i = 0; i < writer->destination_count; i++)
+        if (writer->destinations[i].definition) return true;
+    return false;
 }
 
-dc_status dc_db_writer_match(const dc_db_writer *writer, dc_db_columns columns, dc_error *err)
+static dc_status choose_method(dc_db_writer *writer, dc_error *err)
 {
-    bool same = columns.count == writer->columns.count;
-    for (size_t i = 0; same && i < columns.count; i++) {
-        const dc_db_column *first = &writer->columns.items[i];
-        dc_db_column *column = &columns.items[i];
-        column->verbatim = first->verbatim && dc_db_passes_verbatim(first, column);
-        same = column->verbatim == first->verbatim &&
-               dc_type_equal(dc_db_target_type(column), dc_db_target_type(first));
-    }
-    if (same) return DC_OK;
-    return dc_fail(err, DC_ERR_CONFIG,
-                   "the columns differ from those that table %s had when the job started",
-                   writer->destinations[0].table);
-}
-
-void dc_db_writer_fill_fields(dc_db_writer *writer)
-{
-    for (size_t i = 0; i < writer->columns.count; i++) {
-        const dc_db_column *column = &writer->columns.items[i];
-        writer->fields[i] = (dc_field){column->name, dc_db_target_type(column), &writer->rules};
-        if (!column->verbatim || !writer->dialect) continue;
-        writer->natives[i] =
-            (dc_native_type){writer->dialect->name, column->type_name, column->fraction_digits};
-        writer->fields[i].native = &writer->natives[i];
-    }
+    dc_db_atomic atomic = writer->options.atomic;
+    writer->by_batch =
+        atomic == DC_DB_ATOMIC_OFF ||
+        (atomic == DC_DB_ATOMIC_AUTO && writer->repeatable && old_rows(writer) == DC_OLD_ROWS_STAY);
+    writer->idempotent = is_idempotent(writer);
+    writer->method = writer->by_batch        ? &dc_db_by_batch
+                     : writer->setup.durable ? &dc_db_staging
+                                             : &dc_db_transaction;
+    DC_TRY(dc_db_schedule(writer, err));
+    if (writer->by_batch || dc_db_swap_fits(writer)) return DC_OK;
+    if (!needs_swap(writer)) return refuse_without_transactions(writer, err);
+    dc_error_set(err, DC_ERR_UNSUPPORTED,
+                 "preSql drops the target, and with these tables and statements that cannot be "
+                 "taken back");
+    return dc_error_hint(err, "Use TRUNCATE. " DC_DB_BY_BATCH_HINT ", and preSql runs as written.");
 }
 
 dc_status dc_db_writer_connect(void *self, dc_error *err)
 {
     dc_db_writer *writer = self;
-    dc_db *db = NULL;
-    dc_code st = DC_OK;
-    for (size_t i = 0; i < writer->destination_count && st == DC_OK; i++) {
-        st = dc_db_writer_reach(writer, writer->setup.ctx, i, &db, err);
-        if (st == DC_OK && inspect(writer, db, i, err) != DC_OK)
-            st = dc_db_destination_context(&writer->destinations[i], err);
+    for (size_t i = 0; i < writer->session_count; i++) {
+        DC_TRY(dc_db_session_connect(writer, &writer->sessions[i], err));
+        dc_code st = dc_db_survey_target(writer, &writer->sessions[i], err);
+        dc_db_sessions_close(writer);
+        DC_TRY(st);
     }
-    dc_db_close(db);
-    DC_TRY(st);
-    writer->fields = dc_arena_alloc(writer->setup.arena, writer->columns.count, sizeof(dc_field));
-    writer->natives =
-        dc_arena_alloc(writer->setup.arena, writer->columns.count, sizeof(dc_native_type));
-    if (!writer->fields || !writer->natives) return dc_fail_memory(err);
     dc_db_writer_fill_fields(writer);
-    return DC_OK;
+    return choose_method(writer, err);
 }
 
 dc_status dc_db_writer_agree(void *self, const dc_origin *origin, dc_error *err)
 {
-    dc_db_writer *writer = self;
-    if (!writer->dialect || origin->schema.count != writer->columns.count) return DC_OK;
-    for (size_t i = 0; i < writer->columns.count; i++) {
-        const dc_native_type *from = origin->schema.fields[i].native;
-        dc_db_column *to = &writer->columns.items[i];
-        to->verbatim = from && to->verbatim_type &&
-                       strcmp(from->system, writer->dialect->name) == 0 &&
-                       strcasecmp(from->name, to->type_name) == 0 &&
-                       from->fraction_digits <= to->fraction_digits;
-    }
-    dc_db_writer_fill_fields(writer);
-    return DC_OK;
+    return dc_db_match_columns(self, origin, err);
 }
 
 static size_t batch_rows(const dc_db_writer *writer)
@@ -335,21 +299,98 @@ static size_t batch_rows(const dc_db_writer *writer)
     return DC_MIN(DC_MAX(rows, DATAX_BATCH_ROWS), DC_BATCH_MAX_ROWS);
 }
 
+static dc_delivery delivery(const dc_db_writer *writer)
+{
+    if (writer->by_batch) return writer->repeatable ? DC_DELIVERY_KEYED : DC_DELIVERY_DIRECT;
+    return writer->setup.durable ? DC_DELIVERY_STAGED : DC_DELIVERY_TRANSACTION;
+}
+
 dc_target dc_db_writer_target(const void *self)
 {
     const dc_db_writer *writer = self;
-    bool atomic = writer->options.atomic;
     return (dc_target){
         .name = writer->name,
         .schema = {writer->fields, writer->columns.count},
         .batch_rows = batch_rows(writer),
-        .max_channels = atomic ? 1 : 0,
-        .delivery = atomic               ? DC_DELIVERY_TRANSACTION
-                    : writer->repeatable ? DC_DELIVERY_KEYED
-                                         : DC_DELIVERY_DIRECT,
-        .idempotent = writer->repeatable,
+        .delivery = delivery(writer),
+        .old_rows = old_rows(writer),
+        .idempotent = writer->idempotent,
         .runs_sql = writer->options.before.count + writer->options.after.count > 0,
         .runs_sql_first = writer->options.before.count > 0,
         .destinations = writer->destination_count,
     };
+}
+
+/* ---- The run. Its method may change until it is prepared, so these pass each call on ---- */
+
+dc_status dc_db_writer_open(void *self, const dc_attempt *attempt, dc_sink **out, dc_error *err)
+{
+    dc_db_writer *writer = self;
+    if (!attempt->rehearsal) return writer->method->open(writer, attempt, out, err);
+    return dc_db_sink_open(writer, attempt, (dc_db_route){.discards = true}, out, err);
+}
+
+static dc_status prepare(void *self, const dc_run_info *run, json_object *state, dc_error *err)
+{
+    dc_db_writer *writer = self;
+    writer->run = run;
+    if (writer->method == &dc_db_transaction && dc_db_swap_fits(writer))
+        writer->method = &dc_db_swap;
+    return writer->method->prepare(writer, state, err);
+}
+
+static dc_status commit(void *self, const dc_commit_request *request, dc_commit_outcome *outcome,
+                        dc_error *err)
+{
+    dc_db_writer *writer = self;
+    dc_code st = writer->method->commit(writer, request, err);
+    *outcome = writer->progress.outcome;
+    return st;
+}
+
+static void abort_run(void *self, const dc_context *ctx, json_object *state, json_object *receipt,
+                      dc_error *failure)
+{
+    dc_db_abort(self, ctx, receipt, failure);
+}
+
+/* The run may have been killed between its commit and the dropping of its staging. */
+static dc_status forget(void *self, const dc_context *ctx, const char *name, const char *run,
+                        dc_error *err)
+{
+    dc_db_writer *writer = self;
+    if (writer->setup.durable && writer->progress.outcome != DC_COMMIT_DONE)
+        DC_TRY(dc_db_staging_drop(writer, run, err));
+    return dc_db_records_forget(writer, ctx, name, run, err);
+}
+
+const dc_committer *dc_db_writer_committer(void *self, void **handle)
+{
+    static const dc_record_calls records = {dc_db_records_find, dc_db_records_put, forget};
+    static const dc_committer unstaged = {
+        .prepare = prepare, .commit = commit, .abort = abort_run, .records = &records};
+    static const dc_committer staged = {.prepare = prepare,
+                                        .store_result = dc_db_staging_store_result,
+                                        .commit = commit,
+                                        .abort = abort_run,
+                                        .records = &records,
+                                        .resume = &dc_db_staging_resume_calls};
+    *handle = self;
+    return delivery(self) == DC_DELIVERY_STAGED ? &staged : &unstaged;
+}
+
+void dc_db_writer_free(void *self)
+{
+    dc_db_writer *writer = self;
+    dc_db_staging_release(writer);
+    dc_db_end_turns(writer);
+    for (size_t i = 0; i < writer->destination_count; i++) {
+        dc_db_script_release(&writer->destinations[i]);
+        json_object_put(writer->destinations[i].footprint);
+    }
+    for (size_t i = 0; i < writer->session_count; i++) {
+        json_object_put(writer->sessions[i].targets);
+        json_object_put(writer->sessions[i].source);
+    }
+    json_object_put(writer->record);
 }

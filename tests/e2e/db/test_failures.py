@@ -19,7 +19,9 @@ def rows_in_message(result):
 @pytest.mark.needs("server")
 def test_a_lost_connection_fails_the_job_and_says_what_was_committed(decant, db):
     table = db.table("id {int}")
-    running = decant.start(job(ENDLESS, db.writer(table, batchSize=50), errorLimit={"record": 9}))
+    running = decant.start(
+        job(ENDLESS, db.writer(table, atomic=False, batchSize=50), errorLimit={"record": 9})
+    )
     wait_until(lambda: db.count(table) >= 200)
 
     db.cut_connections()
@@ -32,9 +34,9 @@ def test_a_lost_connection_fails_the_job_and_says_what_was_committed(decant, db)
 
 
 @pytest.mark.needs("server")
-def test_a_lost_connection_leaves_an_atomic_target_unchanged(decant, db):
+def test_a_lost_connection_leaves_the_target_unchanged(decant, db):
     table = db.table("id {int}", [(0,)])
-    writer = db.writer(table, atomic=True, preSql=["DELETE FROM @table", "DELETE FROM @table"])
+    writer = db.writer(table, preSql=["DELETE FROM @table", "DELETE FROM @table"])
     running = decant.start(job(ENDLESS, writer))
     wait_until(lambda: running.output.count("preSql:") == 2)
 
@@ -64,7 +66,9 @@ def test_a_read_that_is_cut_short_publishes_nothing(decant, db, target):
 @pytest.mark.enough("postgres", "mariadb", "sqlite", "odbc-postgres")
 def test_a_stopped_job_says_what_was_committed(decant, db):
     table = db.table("id {int}")
-    running = decant.start(job(ENDLESS, db.writer(table, batchSize=50), speed={"record": 1000}))
+    running = decant.start(
+        job(ENDLESS, db.writer(table, atomic=False, batchSize=50), speed={"record": 1000})
+    )
     wait_until(lambda: db.count(table) >= 100)
 
     result = running.stop().failed(code=143)

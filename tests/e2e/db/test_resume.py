@@ -40,7 +40,7 @@ def test_kept_tasks_are_not_trusted_after_a_plain_run_has_emptied_the_table(
     env = {"DECANT_STATE_DIR": str(tmp_path)}
     decant.run(copy, "--resume", env=env).failed("refused the row")
 
-    between = decant.run(job(csv("x,1"), writer), env=env).failed("1 of preSql")
+    between = decant.run(job(csv("1000,1"), writer), env=env).ok()
     db.execute(f"UPDATE {source} SET v = 150 WHERE id = 150")
     decant.run(copy, "--resume", env=env).ok()
 
@@ -81,11 +81,10 @@ def test_what_a_repeated_task_could_double_or_miss_is_refused(decant, db, tmp_pa
 
     resume(db.reader(source), writeMode="update").failed("splitPk")
     resume(db.reader(query=f"TABLE {source}"), writeMode="update").failed("splitPk")
-    resume(keyed).failed("upsert")
-    resume(keyed, writeMode="update (a)").failed("upsert")
-    resume(keyed, writeMode="update", atomic=True).failed("upsert")
+    resume(keyed, atomic=False).failed("upsert")
+    resume(keyed, writeMode="update (a)", atomic=False).failed("upsert")
     assert db.rows(table) == []
-    resume(keyed, writeMode="update (b)").ok()
+    resume(keyed, writeMode="update (b)", atomic=False).ok()
 
 
 @pytest.mark.only("postgres")

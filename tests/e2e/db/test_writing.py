@@ -38,7 +38,8 @@ def test_insert_ignore_keeps_the_first_row(decant, db, csv):
     assert db.rows(table) == [(1, "old"), (2, "y")]
 
 
-@pytest.mark.parametrize("atomic", [False, True])
+@pytest.mark.needs("check")
+@pytest.mark.parametrize("atomic", [False, None])
 def test_refused_rows_are_dirty_and_the_rest_are_written_once(decant, db, csv, atomic):
     table = db.table("id {int} unique, v {int} not null check (v >= 0)", [(50, 0)])
     bad = {1: "1,-1", 33: "33,\\N", 34: "34,-1", 50: "50,1", 77: "77,abc", 100: "99,1"}
@@ -55,7 +56,7 @@ def test_refused_rows_are_dirty_and_the_rest_are_written_once(decant, db, csv, a
 @pytest.mark.enough("postgres", "mariadb", "sqlite", "odbc-postgres")
 def test_batches_commit_one_by_one_and_a_failure_says_how_many(decant, db, csv):
     table = db.table("id {int}")
-    writer = db.writer(table, batchSize=10, postSql=["DELETE FROM @table"])
+    writer = db.writer(table, atomic=False, batchSize=10, postSql=["DELETE FROM @table"])
 
     result = decant.run(job(csv(*range(25), "x", *range(25)), writer))
 
@@ -102,13 +103,13 @@ def test_excluded_columns_get_their_defaults(decant, db, csv):
     assert db.rows(table) == [(1, 7, "a")]
 
 
-def test_an_atomic_load_replaces_all_or_nothing(decant, db, csv):
+def test_a_load_replaces_all_or_nothing(decant, db, csv):
     table = db.table(KEYED, [(0, "old")])
     lines = [f"{i},new" for i in range(1, 30)]
 
     def load(lines, post_sql):
         options = {"preSql": ["DELETE FROM @table"], "postSql": [post_sql], "batchSize": 10}
-        return decant.run(job(csv(*lines), db.writer(table, atomic=True, **options), channel=2))
+        return decant.run(job(csv(*lines), db.writer(table, **options), channel=2))
 
     for failure in (
         load([*lines, "1,again"], "UPDATE @table SET v = 'done'"),
@@ -139,7 +140,7 @@ def test_a_job_that_cannot_work_stops_before_pre_sql(decant, db):
     run(db.reader([source, "no_such_table"])).failed("table no_such_table")
     run(db.reader(source), column=["id", "id"]).failed("twice")
     run(db.reader(source), writeMode="merge").failed('"merge" is not a writeMode')
-    run(db.reader(source), [table, source]).failed("2 tables, but the reader makes 1 tasks")
+    run(db.reader(source), [table, db.table(KEYED)]).failed("2 tables")
     assert db.rows(table) == [(0, "old")]
 
 

@@ -1,0 +1,73 @@
+#include "plugins/db/load/load.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <xxhash.h>
+
+dc_status dc_db_session_connect(const dc_db_writer *writer, dc_db_session *session, dc_error *err)
+{
+    if (session->main.db) return DC_OK;
+    return dc_db_endpoint_open(&writer->endpoint, session->login, writer->setup.ctx,
+                               &session->main.db, err);
+}
+
+/* The driver has waited already, so there is no pause. */
+dc_status dc_db_begin_patiently(dc_db *db, dc_error *err)
+{
+    dc_code st;
+    while ((st = db->driver->begin(db, err)) == DC_ERR_TRANSIENT) {
+        dc_info(db->ctx, "waiting for another writer: %s", err->message);
+        DC_TRY(dc_context_check(db->ctx, err));
+    }
+    return st == DC_OK ? dc_db_run(db, db->dialect->loading->be_patient, NULL, err) : st;
+}
+
+dc_status dc_db_sessions_begin(dc_db_writer *writer, dc_error *err)
+{
+    for (size_t i = 0; i < writer->session_count; i++) {
+        dc_db_session *session = &writer->sessions[i];
+        DC_TRY(dc_db_session_connect(writer, session, err));
+        if (session->in_transaction || !session->transactional) continue;
+        if (dc_db_begin_patiently(session->main.db, err) != DC_OK)
+            return dc_db_destination_context(session->first, err);
+        session->in_transaction = true;
+    }
+    return DC_OK;
+}
+
+dc_status dc_db_sessions_rollback(dc_db_writer *writer, dc_error *err)
+{
+    for (size_t i = 0; i < writer->session_count; i++) {
+        dc_db_session *session = &writer->sessions[i];
+        if (session->in_transaction)
+            DC_TRY(session->main.db->driver->rollback(session->main.db, err));
+        session->in_transaction = false;
+    }
+    return DC_OK;
+}
+
+void dc_db_sessions_close(dc_db_writer *writer)
+{
+    for (size_t i = 0; i < writer->session_count; i++) {
+        dc_db_session *session = &writer->sessions[i];
+        dc_db_close(session->main.db);
+        dc_db_close(session->turn_holder);
+        session->main.db = session->turn_holder = NULL;
+        session->in_transaction = false;
+    }
+}
+
+void dc_db_own_name(const dc_db_destination *to, dc_db_purpose purpose, const char *id,
+                    char out[DC_DB_OWN_NAME_SIZE])
+{
+    (void)snprintf(out, DC_DB_OWN_NAME_SIZE, "decant_%s_%c%011" PRIx64, to->tag, (char)purpose,
+                   (uint64_t)XXH3_64bits(id, strlen(id)) >> 20);
+}
+
+dc_status dc_db_own_table(const dc_db *db, const dc_db_destination *to, dc_db_purpose purpose,
+                          const char *id, dc_arena *arena, dc_db_relation *out, dc_error *err)
+{
+    char name[DC_DB_OWN_NAME_SIZE];
+    dc_db_own_name(to, purpose, id, name);
+    return dc_db_name_beside(db, &to->relation, name, arena, out, err);
+}
