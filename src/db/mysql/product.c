@@ -1,6 +1,7 @@
 #include "db/product.h"
 #include "db/mysql/snapshot.h"
 #include "db/mysql/timestamp.h"
+#include "db/totals.h"
 #include "types/datetime.h"
 
 static dc_status literal(dc_db *db, const dc_type *type, const char *text, dc_buf *sql,
@@ -48,6 +49,7 @@ const dc_db_dialect dc_mysql_dialect = {
     .driver = &dc_mysql_driver,
     .name_quotes = {'`', '`'},
     .upsert_finds_keys = true,
+    .totals = &dc_mysql_totals,
     .literal = literal,
     .describe_table = dc_mysql_describe_table,
     .generated_columns =

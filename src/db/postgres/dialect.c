@@ -3,6 +3,7 @@
 
 #include "db/postgres/catalogue.h"
 #include "db/postgres/client.h"
+#include "db/totals.h"
 
 enum {
     SAMPLE_PAGES = 1000,
@@ -222,6 +223,7 @@ const dc_db_dialect dc_postgres_dialect = {
     .driver = &driver,
     .name_quotes = {'"', '"'},
     .large_inserts = true,
+    .totals = &dc_postgres_totals,
     .literal = literal,
     .describe_table = describe_table,
     /* Before version 12 the catalogue has no such column. */

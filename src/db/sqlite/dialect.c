@@ -3,6 +3,7 @@
 
 #include "db/sqlite/client.h"
 #include "db/table_name.h"
+#include "db/totals.h"
 
 static dc_status literal(dc_db *db, const dc_type *type, const char *text, dc_buf *sql,
                          dc_error *err)
@@ -82,6 +83,7 @@ const dc_db_dialect dc_sqlite_dialect = {
     .name_quotes = {'`', '`'},
     .upsert_finds_keys = true,
     .loose_types = true,
+    .totals = &dc_sqlite_totals,
     .literal = literal,
     .describe_table = describe_table,
     .generated_columns =

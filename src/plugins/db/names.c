@@ -17,7 +17,7 @@
         .input = DC_INPUT_LIVE_ROWS, .origin = dc_db_reader_origin,                                \
         .reorder = dc_db_reader_reorder, .adapt = dc_db_reader_adapt,                              \
         .list_places = dc_db_list_places, .plan = dc_db_reader_plan, .open = dc_db_reader_open,    \
-        .snapshot = &snapshot_calls,                                                               \
+        .open_witnessed = dc_db_reader_open_witnessed, .snapshot = &snapshot_calls,                \
     }
 
 #define WRITER(prefix, system)                                                                     \

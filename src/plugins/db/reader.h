@@ -91,6 +91,8 @@ void dc_db_reader_adapt(void *self, const dc_schema *target);
 dc_status dc_db_reader_plan(void *self, json_object *splits, dc_error *err);
 dc_status dc_db_reader_open(void *self, const dc_context *ctx, json_object *split, dc_source **out,
                             dc_error *err);
+dc_status dc_db_reader_open_witnessed(void *self, const dc_context *ctx, json_object *split,
+                                      dc_testimony *testimony, dc_source **out, dc_error *err);
 void dc_db_reader_finish(void *self);
 dc_status dc_db_reader_renew(void *self, json_object *split, bool uncommitted, dc_error *err);
 

@@ -5,6 +5,7 @@
 #include "plugins/db/recode.h"
 #include "plugins/db/snapshot.h"
 #include "plugins/db/warnings.h"
+#include "plugins/db/witness.h"
 
 typedef struct split_source {
     dc_source base;
@@ -18,6 +19,8 @@ typedef struct split_source {
     dc_db_query query;
     dc_source *rows;
     uint64_t rows_read;
+    dc_db_witness witness; /* if it has a testimony */
+    bool asks_witness;     /* one split of each table or query does */
 } split_source;
 
 static dc_status read_rows(split_source *self, size_t max_rows, dc_batch *out, dc_notes *notes,
@@ -30,6 +33,12 @@ static dc_status read_rows(split_source *self, size_t max_rows, dc_batch *out, d
     DC_TRY(dc_db_check_warnings(self->db, ignored, &self->arena, err));
     if (self->rows_read == 0 && !self->is_part)
         DC_TRY(dc_db_check_dates(self->query.sql, ignored, err));
+    if (self->asks_witness) {
+        *out = (dc_batch){0};
+        dc_source_free(self->rows);
+        self->rows = NULL;
+        DC_TRY(dc_db_witness_ask(&self->witness, err));
+    }
     self->ended = true;
     return DC_OK;
 }
@@ -61,6 +70,14 @@ static void free_source(dc_source *source)
 
 static const dc_source_ops ops = {.next = next, .free = free_source};
 
+/* Without a snapshot, a change between the rows and the totals only fails the comparison. */
+static dc_status hold_moment(dc_db *db, dc_error *err)
+{
+    dc_code st = db->dialect->begin_snapshot(db, (dc_strings){0}, err);
+    bool refused = st == DC_ERR_DENIED || st == DC_ERR_CONFIG || st == DC_ERR_UNSUPPORTED;
+    return refused ? db->driver->rollback(db, err) : st;
+}
+
 static dc_status write_query(split_source *self, const dc_db_reader *reader,
                              const dc_db_server *server, json_object *split, dc_error *err)
 {
@@ -77,6 +94,8 @@ static dc_status write_query(split_source *self, const dc_db_reader *reader,
         dc_error_set_hint(err, "A snapshot lasts only as long as the process that planned the job, "
                                "and its connection. Run the job again.");
     }
+    if (self->witness.testimony && !self->in_snapshot && db->dialect->begin_snapshot)
+        st = hold_moment(db, err);
 
     dc_db_part part = {dc_json_text(split, "table"), dc_buf_text(&suffix),
                        dc_json_text(split, "range")};
@@ -88,6 +107,11 @@ static dc_status write_query(split_source *self, const dc_db_reader *reader,
     else if (st == DC_OK)
         st = dc_db_reader_query(reader, db, server->queries.items[dc_json_int(split, "query")],
                                 &self->arena, &self->query.sql, err);
+    self->witness.query.sql = self->query.sql;
+    if (st == DC_OK && self->asks_witness && part.range) {
+        part.range = NULL;
+        st = dc_db_reader_select(reader, db, part, &self->arena, &self->witness.query.sql, err);
+    }
     dc_buf_release(&suffix);
     return st;
 }
@@ -110,6 +134,18 @@ static dc_status set_schema(split_source *self, dc_db_columns first, dc_error *e
     return DC_OK;
 }
 
+static dc_status call_witness(split_source *self, json_object *split, dc_error *err)
+{
+    dc_db_witness *witness = &self->witness;
+    witness->db = self->db;
+    witness->query.columns = self->query.columns;
+    witness->query.fetch_rows = self->query.fetch_rows;
+    witness->table = dc_json_text(split, "table");
+    const char *subject = dc_arena_printf(
+        &self->arena, "%s, %s", witness->table ? witness->table : self->base.name, self->label);
+    return subject ? dc_db_witness_begin(witness, subject, err) : dc_fail_memory(err);
+}
+
 static dc_status start_query(split_source *self, const dc_db_reader *reader,
                              const dc_db_server *server, json_object *split, dc_error *err)
 {
@@ -119,6 +155,7 @@ static dc_status start_query(split_source *self, const dc_db_reader *reader,
     self->query.fetch_rows = (size_t)reader->options.fetch_rows;
     DC_TRY(db->driver->describe(db, self->query.sql, &self->arena, &self->query.columns, err));
     DC_TRY(set_schema(self, reader->columns, err));
+    if (self->witness.testimony) DC_TRY(call_witness(self, split, err));
     if (reader->options.encoding && db->dialect->stored_bytes)
         return dc_db_query_recoded(db, &self->query, reader->options.encoding, &self->rows, err);
     return db->driver->query(db, &self->query, &self->rows, err);
@@ -159,16 +196,24 @@ static dc_status open_split(split_source *self, const dc_db_reader *reader, cons
     return dc_error_context(err, "reading %s, %s", self->base.name, self->label);
 }
 
-dc_status dc_db_reader_open(void *self, const dc_context *ctx, json_object *split, dc_source **out,
-                            dc_error *err)
+dc_status dc_db_reader_open_witnessed(void *self, const dc_context *ctx, json_object *split,
+                                      dc_testimony *testimony, dc_source **out, dc_error *err)
 {
     split_source *source = calloc(1, sizeof *source);
     if (!source) return dc_fail_memory(err);
     source->base = (dc_source){.ops = &ops, .unit = "row"};
+    source->witness.testimony = testimony;
+    source->asks_witness = testimony && dc_json_int(split, "part") <= 1;
     dc_code st = open_split(source, self, ctx, split, err);
     if (st == DC_OK)
         *out = &source->base;
     else
         free_source(&source->base);
     return st;
+}
+
+dc_status dc_db_reader_open(void *self, const dc_context *ctx, json_object *split, dc_source **out,
+                            dc_error *err)
+{
+    return dc_db_reader_open_witnessed(self, ctx, split, NULL, out, err);
 }
