@@ -35,13 +35,19 @@ static void parse_sql(const char *text, dc_arena *arena)
         tables.count > DC_DB_MAX_TABLES)
         abort();
     if (strlen(dc_db_trim_statement(text, arena)) > strlen(text)) abort();
-    if (dc_sql_find_commit(text,
-                           &(dc_db_dialect){.loading = &(dc_db_loading){.bare_statements = true}})
-            .size > strlen(text))
-        abort();
-    if (dc_sql_find_commit(text, &(dc_db_dialect){.loading = &(dc_db_loading){.ddl_commits = true}})
-            .size > strlen(text))
-        abort();
+
+    const dc_db_loading *systems[] = {&dc_postgres_loading, &dc_mysql_loading,
+                                      &dc_sqlserver_loading};
+    for (size_t i = 0; i < DC_COUNT(systems); i++) {
+        dc_buf statements = {0};
+        dc_sql_query query;
+        if (dc_sql_parse_script(text, systems[i], arena, &statements, &err) != DC_OK ||
+            dc_sql_parse_query(text, systems[i], arena, &query, &err) != DC_OK)
+            abort();
+        for (size_t k = 0; k < DC_BUF_COUNT(&statements, dc_sql_statement); k++)
+            if (!strstr(text, DC_BUF_ITEMS(&statements, dc_sql_statement)[k].sql)) abort();
+        dc_buf_release(&statements);
+    }
 }
 
 static const struct {
