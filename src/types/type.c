@@ -2,6 +2,8 @@
 
 #include <assert.h>
 
+const dc_type dc_type_untyped = {DC_STRING, .untyped = true};
+
 const dc_type *dc_type_simple(dc_kind kind)
 {
     static const dc_type types[] = {

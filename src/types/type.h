@@ -95,6 +95,7 @@ struct dc_type {
     bool bare;          /* a decimal written with no (p,s), which must never round */
     bool whole;         /* a numeric with no fraction */
     bool any_date;      /* a declared timestamp that stands for whichever date or time is stored */
+    bool untyped;       /* text of a file that keeps no types, where empty is a way to write NULL */
     uint32_t length;    /* char and varchar, in characters */
     dc_schema children; /* array, map and struct */
     dc_meaning meaning;
@@ -144,6 +145,8 @@ static inline bool dc_kind_is_nested(dc_kind kind)
 
 /* The static type of a kind that has no parameters. */
 const dc_type *dc_type_simple(dc_kind kind);
+/* A string that is `untyped`. */
+extern const dc_type dc_type_untyped;
 /* Checks the bounds. */
 dc_status dc_type_decimal(int64_t precision, int64_t scale, dc_arena *arena, const dc_type **out,
                           dc_error *err);

@@ -129,7 +129,7 @@ dc_status dc_cast_values(dc_cast *cast, const dc_column **out, dc_error *err)
         cast->text.size = 0;
         cast->more_text.size = 0;
         if (empty_is_null && DC_VALUES(cast->in, dc_slice)[row].size == 0)
-            dc_column_set_null(&cast->out, row);
+            dc_cast_drop_empty(cast, &cast->out, row);
         else
             DC_TRY(cast->convert(cast, row, err));
     }
@@ -149,6 +149,12 @@ void dc_cast_note(dc_cast *cast, size_t row, dc_note_kind kind)
     dc_notes_add(cast->notes,
                  (dc_note){DC_NOTE_DIRTY, (uint32_t)row, (uint32_t)cast->column, reason,
                            "Give the column a wider type, or set \"exact\": false."});
+}
+
+void dc_cast_drop_empty(dc_cast *cast, dc_column *out, size_t row)
+{
+    dc_column_set_null(out, row);
+    if (!cast->from->untyped) dc_cast_note(cast, row, DC_NOTE_CHANGED);
 }
 
 void dc_cast_forward(dc_cast *cast, const dc_note *note, size_t row)

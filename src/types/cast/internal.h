@@ -80,6 +80,8 @@ bool dc_cast_epoch_ms(const dc_cast *cast, size_t row, int64_t *out);
 dc_status dc_cast_relabel(dc_cast *cast, const dc_column **out, dc_error *err);
 
 void dc_cast_note(dc_cast *cast, size_t row, dc_note_kind kind);
+/* Makes NULL of empty text. That is a change if its source could have said NULL itself. */
+void dc_cast_drop_empty(dc_cast *cast, dc_column *out, size_t row);
 /* Makes the value NULL, and notes why. The hint is static, or NULL. */
 void dc_cast_reject(dc_cast *cast, size_t row, dc_note_kind kind, const char *hint,
                     const char *format, ...) DC_PRINTF(5);
