@@ -65,6 +65,9 @@ static dc_status adopt_types(dc_db_writer *writer, json_object *receipt, dc_erro
     for (size_t i = 0; i < DC_MIN(writer->columns.count, dc_json_count(recorded)); i++) {
         dc_db_column *column = &writer->columns.items[i];
         const char *written = dc_json_text(dc_json_item(recorded, i), "type");
+        /* Older receipts hashed a MySQL TIME as a time of day. */
+        if (written && column->type->meaning == DC_MEANS_HOURS && strcmp(written, "time") == 0)
+            column->type = dc_type_simple(DC_TIME);
         if (!written || !column->verbatim_type) continue;
         const char *verbatim = dc_type_name(column->verbatim_type, writer->setup.arena);
         if (!verbatim) return dc_fail_memory(err);
