@@ -19,6 +19,7 @@ PARTS: dict[str, tuple[str, Callable[[Bench], None]]] = {
     "sizes": ("The size of ORC files", files.sizes),
     "start": ("A tiny job", files.start),
     "scale": ("Ten times the rows, and the proof", files.scale),
+    "reloads": ("Reloading a table, all or nothing", databases.reloads),
     "postgres": ("PostgreSQL", databases.postgres),
     "mariadb": ("MariaDB", databases.mariadb),
     "hdfs": ("HDFS", hdfs.hdfs),

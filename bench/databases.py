@@ -5,15 +5,17 @@ import subprocess
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from decimal import Decimal
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from bench.files import JOB_MB, converted
-from bench.jobs import CHANNELS, Plugin, into_files, job_file, plugin, reader, run, writer
+from bench.jobs import CHANNELS, DECANT, Plugin, into_files, job_file, plugin, reader, run, writer
 from bench.measure import Bench, Command, Entrant
 from bench.services import started
-from bench.tables import Data
+from bench.tables import Data, make
 
 CLIENT_SHARE = 1.25
+BY_BATCH_SHARE = 1.25
 
 
 @contextlib.contextmanager
@@ -45,7 +47,7 @@ class Database(ABC):
     @abstractmethod
     def load(self, form: str, path: str) -> Command: ...
 
-    def settle(self) -> None:  # noqa: B027
+    def quiesce(self) -> None:  # noqa: B027
         """Ends the work that a load leaves behind."""
 
     def query(self, statement: str) -> list[str]:
@@ -65,14 +67,14 @@ class Database(ABC):
     def into_table(self, commands: list[Command]) -> Entrant:
         def prepare() -> None:
             self.query("TRUNCATE ledger")
-            self.settle()
+            self.quiesce()
 
-        def check() -> float:
-            found = self.query(f"SELECT {self.data.table.totals_sql} FROM ledger")
-            self.data.check(tuple(map(Decimal, found)), f"a load of {self.title}", hashed=False)
-            return 0
+        return Entrant(commands, prepare, self.check_table)
 
-        return Entrant(commands, prepare, check)
+    def check_table(self) -> float:
+        found = self.query(f"SELECT {self.data.table.totals_sql} FROM ledger")
+        self.data.check(tuple(map(Decimal, found)), f"a load of {self.title}", hashed=False)
+        return 0
 
     def compare(self, work: str, ours: Entrant, theirs: dict[str, Entrant]) -> None:
         timings = self.bench.race(work, {"decant": ours} | theirs)
@@ -84,19 +86,51 @@ class Database(ABC):
         )
         self.bench.at_most(f"{work}: peak memory", decant.peak_mb, JOB_MB, " MB")
 
+    def create_table(self) -> None:
+        kinds = self.data.table.columns.items()
+        columns = [f"{name} {self.types.get(kind, kind)}" for name, kind in kinds]
+        keys = [f"PRIMARY KEY ({key})" for key in self.split.values()]
+        self.query(f"CREATE TABLE ledger ({', '.join(columns + keys)})")
+
+    def reload_job(self, data: Data, channels: int, **options: object) -> Path:
+        source = reader(data, converted(self.bench, data, "orc"), "orc")
+        target = self.plugin("writer", preSql=["TRUNCATE TABLE ledger"], **options)
+        return job_file(self.bench, source, target, channels)
+
+    def race_reloads(self) -> None:
+        """Each reload finds the table full, as it would every night."""
+        bench, data = self.bench, self.data
+        self.create_table()
+        subprocess.run(run(self.reload_job(data, 1)), check=True, capture_output=True)
+        for channels in (1, CHANNELS):
+            work = f"{self.title}, reload on {channels} channel{'s' * (channels > 1)}"
+            job, by_batch = (self.reload_job(data, channels, **o) for o in ({}, {"atomic": False}))
+            entrants = {
+                "decant": Entrant([run(job)], self.quiesce, self.check_table),
+                "decant, by batch": Entrant([run(by_batch)], self.quiesce, self.check_table),
+                "decant verify": Entrant([[DECANT, "verify", job]], self.quiesce),
+            }
+            whole, batched, proof = bench.race(work, entrants).values()
+            bench.at_most(
+                f"{work}: time over that by batch", whole.wall / batched.wall, BY_BATCH_SHARE
+            )
+            bench.at_most(f"{work}: verify's time over the copy's", proof.wall / whole.wall, 2)
+
+        small = make(data.table, bench.ledger_rows // 10, bench.data_folder)
+        tenth = Entrant([run(self.reload_job(small, CHANNELS))], self.quiesce)
+        peak_mb = bench.race(f"{work}, a tenth of the rows", {"decant": tenth}, 1)["decant"].peak_mb
+        bench.at_most(
+            f"{self.title}: peak memory over that for a tenth", whole.peak_mb / peak_mb, 1.25
+        )
+
     def race(self) -> None:
         """The client's dumps are checked when they are loaded."""
         bench, data = self.bench, self.data
-        columns = ", ".join(
-            f"{name} {self.types.get(kind, kind)}" for name, kind in data.table.columns.items()
-        )
-        self.query(
-            f"CREATE TABLE ledger ({columns}{''.join(f', PRIMARY KEY ({key})' for key in self.split.values())})"
-        )
+        self.create_table()
         source = reader(data, converted(bench, data, "orc"), "orc")
         load = run(job_file(bench, source, self.plugin("writer")))
         subprocess.run(load, check=True, capture_output=True)
-        self.settle()
+        self.quiesce()
 
         target = bench.scratch / "decant.orc"
         read = run(
@@ -136,7 +170,7 @@ class Postgres(Database):
         )
         return ["psql", login, "-XqAt", "-F", " ", "-c", statement]
 
-    def settle(self) -> None:
+    def quiesce(self) -> None:
         self.query("VACUUM (FREEZE, ANALYZE) ledger")
         self.query("CHECKPOINT")
 
@@ -181,6 +215,22 @@ class MariaDB(Database):
         # The client dumps NULL as a word, which is loaded as NULL only where text could be quoted.
         options = "CHARACTER SET utf8mb4 FIELDS ENCLOSED BY '\"'"
         return self.client(f"LOAD DATA LOCAL INFILE '{path}' INTO TABLE ledger {options}")
+
+
+class MySQL(MariaDB):
+    title, no_tls = "MySQL", "useSSL=false&allowPublicKeyRetrieval=true"
+
+    def client(self, statement: str) -> list[str]:
+        """This server takes a first login only over TLS, or with its public key."""
+        return [word.replace("--skip-ssl", "--ssl") for word in super().client(statement)]
+
+
+def reloads(bench: Bench) -> None:
+    """Of a fifth of the ledger, since a server takes rows far more slowly than a file does."""
+    bench.ledger_rows //= 5
+    for name, kind in (("postgres", Postgres), ("mysql", MySQL)):
+        with service(bench, name) as (url, password):
+            kind(bench, bench.data("ledger"), url, password).race_reloads()
 
 
 def postgres(bench: Bench) -> None:
