@@ -8,21 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/state_folder.h"
 #include "base/system.h"
-
-#define FOLDER_HINT "Set DECANT_STATE_DIR to a folder where decant may keep unfinished runs."
-
-static dc_status name_folder(dc_buf *path, dc_error *err)
-{
-    static const char *const places[][2] = {
-        {"DECANT_STATE_DIR", ""}, {"XDG_STATE_HOME", "/decant"}, {"HOME", "/.local/state/decant"}};
-    for (size_t i = 0; i < DC_COUNT(places); i++) {
-        const char *base = getenv(places[i][0]);
-        if (base && *base) return dc_buf_printf(path, err, "%s%s/", base, places[i][1]);
-    }
-    dc_error_set(err, DC_ERR_CONFIG, "HOME is not set");
-    return dc_error_hint(err, FOLDER_HINT);
-}
 
 /* The last holder may remove the file between our opening and our locking it. */
 static int open_locked(const char *path)
@@ -55,7 +42,7 @@ static dc_status name_file(const char *target_name, dc_buf *path, dc_error *err)
 {
     char digest[SHA256_DIGEST_STRING_LENGTH];
     SHA256Data((const uint8_t *)target_name, strlen(target_name), digest);
-    DC_TRY(name_folder(path, err));
+    DC_TRY(dc_state_folder(path, err));
     return dc_buf_printf(path, err, "%.32s.plan", digest);
 }
 
@@ -72,7 +59,7 @@ dc_status dc_resume_file_open(const char *target_name, dc_resume_file *out, dc_e
 
     dc_error_set_errno(err, errno, "could not open \"%s\"", out->path.data);
     if (fd >= 0) close(fd);
-    return dc_error_hint(err, FOLDER_HINT);
+    return dc_error_hint(err, DC_STATE_FOLDER_HINT);
 }
 
 dc_status dc_resume_file_close(dc_resume_file *resume, bool complete, dc_error *err)

@@ -43,6 +43,18 @@ static void print_columns(json_object *columns, FILE *out)
     }
 }
 
+/* Plain inserts say nothing that the count of rows has not. */
+static void print_server_counts(json_object *counts, FILE *out)
+{
+    static const char *const keys[] = {"updated", "upserted", "ignored", "uncounted"};
+    int64_t others = 0;
+    for (size_t i = 0; i < DC_COUNT(keys); i++) others += dc_json_int(counts, keys[i]);
+    if (others == 0) return;
+    fprintf(out, "  by the server's count: %" PRId64 " inserted", dc_json_int(counts, "inserted"));
+    for (size_t i = 0; i < DC_COUNT(keys); i++) print_count(counts, keys[i], out);
+    fputc('\n', out);
+}
+
 void dc_summary_print(json_object *receipt, FILE *out)
 {
     if (strcmp(dc_json_text(receipt, "status"), "dry_run") == 0) {
@@ -63,6 +75,7 @@ void dc_summary_print(json_object *receipt, FILE *out)
     fputc('\n', out);
     if (dc_json_member(receipt, "readAtDifferentTimes"))
         fputs("  the parts of the source were read at different times\n", out);
+    print_server_counts(dc_json_member(receipt, "server"), out);
     print_columns(dc_json_member(receipt, "columns"), out);
 }
 

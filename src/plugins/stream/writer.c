@@ -1,14 +1,20 @@
 /* streamwriter: prints rows as they come, or puts them in one file. */
+#include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "fs/fs.h"
 #include "fs/path.h"
+#include "plugins/file/places.h"
 #include "plugins/plugins.h"
 #include "types/cast.h"
+
+#define STAGED_PREFIX ".decant-stream-"
 
 typedef struct writer {
     bool print;
@@ -20,7 +26,8 @@ typedef struct writer {
     int64_t pause_s;
 
     const dc_plugin_setup *setup;
-    dc_fs *fs;          /* only with a file */
+    dc_fs *fs; /* only with a file */
+    const char *path;
     const char *staged; /* the file's name until the commit */
     FILE *out;          /* NULL discards the rows */
 } writer;
@@ -55,6 +62,8 @@ static dc_status configure(const dc_plugin_setup *setup, void **self, dc_error *
     if (w->folder[0] != '\0' && w->file_name[0] != '\0') {
         if (!dc_path_is_name(w->file_name))
             return dc_fail(err, DC_ERR_CONFIG, "option \"fileName\" must be a name, not a path");
+        w->path = dc_path_join(setup->arena, w->folder, w->file_name);
+        if (!w->path) return dc_fail_memory(err);
         DC_TRY(dc_fs_local_new(&w->fs, err));
     }
     *self = w;
@@ -77,6 +86,48 @@ static dc_target target(const void *self)
                        .prints = !w->fs && w->print};
 }
 
+static bool is_same_file(const char *a, const char *b)
+{
+    struct stat first, second;
+    return a && stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+static dc_status check_places(void *self, json_object *places, dc_error *err)
+{
+    const writer *w = self;
+    if (!w->fs) return DC_OK;
+    for (size_t i = 0; i < dc_json_count(places); i++) {
+        json_object *place = dc_json_item(places, i), *paths = dc_json_member(place, "path");
+        for (size_t k = 0; !dc_json_member(place, "url") && k < dc_json_count(paths); k++)
+            if (is_same_file(json_object_get_string(dc_json_item(paths, k)), w->path))
+                return dc_fail(err, DC_ERR_CONFIG, "the job would replace its own input, \"%s\"",
+                               w->path);
+    }
+    /* A name that starts and ends as the file's does meets the patterns that the file would. */
+    dc_file_footprint footprint = {w->setup->ctx, w->fs, w->folder,
+                                   .rule = &(dc_folder_rule){.file_name = w->file_name},
+                                   .suffix = w->file_name};
+    return dc_file_places_check(&footprint, places, err);
+}
+
+/* A live job locks its staged file before it writes a byte. */
+static void remove_abandoned(const writer *w)
+{
+    DIR *folder = opendir(w->folder);
+    if (!folder) return;
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        if (strncmp(entry->d_name, STAGED_PREFIX, strlen(STAGED_PREFIX)) != 0) continue;
+        struct stat info;
+        int fd = openat(dirfd(folder), entry->d_name, O_RDONLY | O_CLOEXEC);
+        if (fd < 0) continue;
+        if (fstat(fd, &info) == 0 && info.st_size > 0 && flock(fd, LOCK_EX | LOCK_NB) == 0)
+            unlinkat(dirfd(folder), entry->d_name, 0);
+        close(fd);
+    }
+    closedir(folder);
+}
+
 static dc_status prepare(void *self, const dc_run_info *run, json_object *state, dc_error *err)
 {
     writer *w = self;
@@ -85,10 +136,16 @@ static dc_status prepare(void *self, const dc_run_info *run, json_object *state,
         return DC_OK;
     }
     DC_TRY(w->fs->ops->make_folder(w->fs, w->setup->ctx, w->folder, err));
-    w->staged = dc_arena_printf(w->setup->arena, "%s/.decant-%s", w->folder, run->id);
+    remove_abandoned(w);
+    w->staged = dc_arena_printf(w->setup->arena, "%s/" STAGED_PREFIX "%s", w->folder, run->id);
     if (!w->staged) return dc_fail_memory(err);
     w->out = fopen(w->staged, "wxe");
-    return w->out ? DC_OK : dc_fail_errno(err, errno, "could not create \"%s\"", w->staged);
+    /* The new file is open to no more people than the one that it replaces. */
+    struct stat old;
+    if (w->out && flock(fileno(w->out), LOCK_EX) == 0 &&
+        (stat(w->path, &old) != 0 || fchmod(fileno(w->out), old.st_mode & ACCESSPERMS) == 0))
+        return DC_OK;
+    return dc_fail_errno(err, errno, "could not create \"%s\"", w->staged);
 }
 
 static dc_status commit(void *self, const dc_commit_request *request, dc_commit_outcome *outcome,
@@ -96,15 +153,12 @@ static dc_status commit(void *self, const dc_commit_request *request, dc_commit_
 {
     writer *w = self;
     if (!w->fs) return DC_OK;
-    const char *path = dc_arena_printf(w->setup->arena, "%s/%s", w->folder, w->file_name);
-    if (!path) return dc_fail_memory(err);
     struct stat old;
-    bool replaces = stat(path, &old) == 0;
-    if (replaces && old.st_size > 0 && request->rows == 0 && request->run->guards_old_rows)
-        return dc_fail_would_empty(path, err);
-    if ((replaces && fchmod(fileno(w->out), old.st_mode & ACCESSPERMS) != 0) ||
-        fsync(fileno(w->out)) != 0 || rename(w->staged, path) != 0)
-        return dc_fail_errno(err, errno, "could not write \"%s\"", path);
+    if (request->rows == 0 && request->run->guards_old_rows && stat(w->path, &old) == 0 &&
+        old.st_size > 0)
+        return dc_fail_would_empty(w->path, err);
+    if (fsync(fileno(w->out)) != 0 || rename(w->staged, w->path) != 0)
+        return dc_fail_errno(err, errno, "could not write \"%s\"", w->path);
     *outcome = DC_COMMIT_UNKNOWN;
     DC_TRY(w->fs->ops->sync_folder(w->fs, request->ctx, w->folder, err));
     *outcome = DC_COMMIT_DONE;
@@ -236,6 +290,7 @@ static const dc_writer stream_writer = {
                .options = (const dc_option *const[]){options, NULL},
                .configure = configure,
                .free = free_writer},
+    .check_places = check_places,
     .target = target,
     .open = open_sink,
     .committer = committer,

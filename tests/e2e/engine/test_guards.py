@@ -54,3 +54,11 @@ def test_a_run_key_needs_a_value_and_a_target_that_can_store_it(decant):
     printing = job(stream_reader([("long", 1)]), stream_writer())
     decant.run(printing, "--run-key", " ").failed("blank", code=2)
     decant.run(printing, "--run-key", "night 1").failed("streamwriter", "--run-key")
+
+
+@pytest.mark.parametrize("source", ["rows.csv", "*.csv", "."])
+def test_a_file_is_not_replaced_by_a_copy_of_itself(decant, target, source):
+    (target / "rows.csv").write_text("1,a\n")
+    writer = stream_writer(path=target, fileName="rows.csv")
+    decant.run(job(text_reader(target / source, ["long"]), writer)).failed("input")
+    assert (target / "rows.csv").read_text() == "1,a\n"
