@@ -49,7 +49,6 @@ static bool lacks_names(const void *settings)
 
 const dc_format_reader dc_sequence_reader = {
     .options = dc_hive_text_reader_options,
-    .magic = "SEQ\x06",
     .configure = configure,
     .split = split,
     .open = dc_seq_source_open,

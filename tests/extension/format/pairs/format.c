@@ -3,7 +3,6 @@
  *
  * A file is a line with the magic, and then a line for each row: a whole number, a separator and a
  * word. Neither may be NULL. */
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "format/columns.h"
@@ -155,7 +154,8 @@ static dc_status sink_write(dc_sink *sink, const dc_batch *batch, dc_notes *note
 {
     pairs_sink *self = (pairs_sink *)sink;
     const dc_column *const *columns = batch->columns;
-    if (batch->width != WIDTH || !dc_kind_is_integer(columns[0]->type->kind) ||
+    if (batch->width != WIDTH ||
+        !(dc_kind_is_integer(columns[0]->type->kind) || columns[0]->type->whole) ||
         !dc_kind_is_text(columns[1]->type->kind))
         return dc_fail(err, DC_ERR_CONFIG, "a pair is a whole number and a word");
     for (size_t row = 0; row < batch->rows; row++) {
@@ -164,8 +164,8 @@ static dc_status sink_write(dc_sink *sink, const dc_batch *batch, dc_notes *note
             continue;
         }
         dc_slice word = DC_VALUES(columns[1], dc_slice)[row];
-        DC_TRY(dc_buf_printf(&self->text, err, "%" PRId64 "%s%.*s\n",
-                             DC_VALUES(columns[0], int64_t)[row], self->settings->separator,
+        DC_TRY(dc_value_print(columns[0], row, &self->text, err));
+        DC_TRY(dc_buf_printf(&self->text, err, "%s%.*s\n", self->settings->separator,
                              (int)word.size, word.data));
     }
     return DC_OK;
