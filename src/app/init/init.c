@@ -1,28 +1,15 @@
 #include "app/init.h"
 
-#include <strings.h>
-
+#include "app/init/database_target.h"
 #include "app/init/layout.h"
-#include "app/init/table.h"
-#include "app/probe.h"
 #include "base/system.h"
-#include "fs/path.h"
+#include "plugins/db/server_zone.h"
 
 enum {
     MAX_CHANNELS = 4
 };
 
-typedef struct draft {
-    const dc_context *ctx;
-    const dc_init_request *request;
-    dc_place source, target;
-    dc_survey survey;
-    dc_hive_columns columns;
-    bool meets_wall_clock; /* an instant does */
-    dc_arena arena;
-} draft;
-
-static bool makes_table(const draft *d)
+static bool makes_table(const dc_draft *d)
 {
     return d->request->create || d->request->ddl;
 }
@@ -46,7 +33,7 @@ static dc_status refuse_format(dc_error *err)
     return st;
 }
 
-static dc_status choose_format(draft *d, dc_error *err)
+static dc_status choose_format(dc_draft *d, dc_error *err)
 {
     dc_place *target = &d->target;
     const char *name = d->request->format;
@@ -57,7 +44,7 @@ static dc_status choose_format(draft *d, dc_error *err)
     return st == DC_OK && is_written(target->format) ? DC_OK : refuse_format(err);
 }
 
-static dc_status check_request(const draft *d, dc_error *err)
+static dc_status check_request(const dc_draft *d, dc_error *err)
 {
     const dc_init_request *request = d->request;
     const dc_format *format = d->target.format;
@@ -80,16 +67,7 @@ static dc_status check_request(const draft *d, dc_error *err)
                    "%s is written only to a local folder; --format text is Hive's", format->name);
 }
 
-static bool has_names(const dc_survey *survey)
-{
-    for (size_t i = 0; i < survey->count; i++) {
-        const char *name = survey->fields[i].name;
-        if (name && strncmp(name, "_col", strlen("_col")) != 0) return true;
-    }
-    return false;
-}
-
-static dc_status list_columns(draft *d, json_object *list, dc_error *err)
+static dc_status list_columns(dc_draft *d, json_object *list, dc_error *err)
 {
     for (size_t i = 0; i < d->columns.count; i++) {
         const dc_hive_column *column = &d->columns.items[i];
@@ -105,7 +83,7 @@ static dc_status list_columns(draft *d, json_object *list, dc_error *err)
     return DC_OK;
 }
 
-static dc_status suggest_columns(draft *d, dc_error *err)
+static dc_status suggest_columns(dc_draft *d, dc_error *err)
 {
     json_object *list = json_object_new_array();
     dc_code st = list_columns(d, list, err);
@@ -115,14 +93,14 @@ static dc_status suggest_columns(draft *d, dc_error *err)
 }
 
 /* The format is shown a name for every column, or for none. */
-static dc_status suggest_format_options(draft *d, dc_error *err)
+static dc_status suggest_format_options(dc_draft *d, dc_error *err)
 {
     if (!d->target.format->suggest_writing) return DC_OK;
     dc_schema columns = {.count = d->survey.count};
     dc_field *fields = dc_arena_alloc(&d->arena, columns.count, sizeof *fields);
     if (!fields) return dc_fail_memory(err);
     columns.fields = memcpy(fields, d->survey.fields, columns.count * sizeof *fields);
-    bool named = has_names(&d->survey);
+    bool named = dc_survey_has_names(&d->survey);
     for (size_t i = 0; i < columns.count; i++)
         if (!named || !fields[i].name) fields[i].name = named ? d->columns.items[i].name : NULL;
 
@@ -133,7 +111,7 @@ static dc_status suggest_format_options(draft *d, dc_error *err)
     return st;
 }
 
-static dc_status aim_at_folder(draft *d, dc_error *err)
+static dc_status aim_at_folder(dc_draft *d, dc_error *err)
 {
     dc_place *target = &d->target;
     DC_TRY(dc_place_choose_plugin(target, err));
@@ -145,76 +123,11 @@ static dc_status aim_at_folder(draft *d, dc_error *err)
     return suggest_columns(d, err);
 }
 
-static dc_status aim_at_hive(draft *d, dc_error *err)
+static dc_status aim_at_hive(dc_draft *d, dc_error *err)
 {
     DC_TRY(dc_place_suggest(&d->target, "writeMode", "nonConflict", err));
-    if (has_names(&d->survey) || makes_table(d)) return suggest_columns(d, err);
+    if (dc_survey_has_names(&d->survey) || makes_table(d)) return suggest_columns(d, err);
     return dc_place_suggest(&d->target, "column", "*", err);
-}
-
-/* The source's own name comes first, then the same in another case, then its plain form. */
-static dc_status find_column(draft *d, const dc_schema *table, size_t column, const char **out,
-                             dc_error *err)
-{
-    const char *plain = d->columns.items[column].name;
-    const char *given = d->survey.fields[column].name ? d->survey.fields[column].name : plain;
-    dc_nearest nearest = {.wanted = plain};
-    int best = 0;
-    for (size_t i = 0; i < table->count; i++) {
-        const char *name = table->fields[i].name;
-        const char *as_plain = dc_table_plain_name(name, &d->arena);
-        if (!as_plain) return dc_fail_memory(err);
-        int rank = !strcmp(name, given)       ? 4
-                   : !strcasecmp(name, given) ? 3
-                   : !strcasecmp(name, plain) ? 2
-                                              : !strcmp(as_plain, plain);
-        if (rank > best) *out = name;
-        best = DC_MAX(best, rank);
-        dc_nearest_offer(&nearest, name);
-    }
-    if (best > 0) return DC_OK;
-    dc_error_set(err, DC_ERR_CONFIG, "table %s has no column \"%s\"%s%s", d->target.name, given,
-                 nearest.best ? "; the nearest is " : "", nearest.best ? nearest.best : "");
-    return dc_error_hint(err,
-                         "List its columns in the source's order: -t 'column=[\"a\", \"b\"]'.");
-}
-
-static dc_status match_columns(draft *d, const dc_copy *reading, dc_error *err)
-{
-    json_object *list = json_object_new_array();
-    DC_TRY(dc_json_set_take(d->target.parameters, "column", list, err));
-    for (size_t i = 0; i < d->survey.count; i++) {
-        const char *name = NULL;
-        DC_TRY(find_column(d, &reading->origin.schema, i, &name, err));
-        DC_TRY(dc_survey_push_sql_name(reading, name, list, err));
-    }
-    return DC_OK;
-}
-
-/* A writer that takes all columns would have to be allowed to write them all, so a reader asks. */
-static dc_status aim_at_database(draft *d, dc_error *err)
-{
-    DC_TRY(dc_place_suggest(&d->target, "column", "*", err));
-    if (dc_json_member(d->target.given, "column") || !has_names(&d->survey)) return DC_OK;
-
-    static const char *const keys[] = {"username", "password", "connection", "session", "column"};
-    dc_place asked = d->target;
-    json_object *settings = NULL;
-    const char *writer = dc_arena_printf(&d->arena, "%swriter", asked.family);
-    if (!writer) return dc_fail_memory(err);
-    asked.parameters = json_object_new_object();
-    dc_code st = dc_place_settings(&d->target, d->request->site, writer, &settings, err);
-    for (size_t i = 0; st == DC_OK && i < DC_COUNT(keys); i++) {
-        json_object *value = dc_json_member(settings, keys[i]);
-        if (value) st = dc_json_set_take(asked.parameters, keys[i], json_object_get(value), err);
-    }
-    dc_loaded_job loaded = {0};
-    if (st == DC_OK) st = dc_place_open(d->ctx, &(dc_site_file){0}, &asked, &loaded, err);
-    if (st == DC_OK) st = match_columns(d, &loaded.copy, err);
-    dc_loaded_job_release(&loaded);
-    dc_place_release(&asked);
-    json_object_put(settings);
-    return st == DC_OK ? DC_OK : dc_error_context(err, "TARGET");
 }
 
 /* The reader's type where the target's overrules what the values looked like, or NULL. Text stays
@@ -227,27 +140,50 @@ static const char *overruling_type(const dc_type *found, const dc_type *target)
     return dc_kind_is_number(target->kind) && target->kind != DC_INT64 ? "decimal" : NULL;
 }
 
-static dc_status follow_target_types(draft *d, const dc_copy *copy, dc_error *err)
+static dc_status follow_target_types(dc_draft *d, const dc_copy *copy, dc_error *err)
 {
     const dc_schema *target = &copy->target.schema;
     json_object *read = dc_json_member(d->source.parameters, "column");
-    d->meets_wall_clock = false;
+    d->needs_zone = false;
     for (size_t i = 0; i < DC_MIN(target->count, d->survey.count); i++) {
         const dc_type *type = target->fields[i].type;
-        d->meets_wall_clock |=
-            dc_table_has_instant(d->survey.fields[i].type) != dc_table_has_instant(type);
+        const dc_type *found = d->survey.fields[i].type;
+        /* Text may have an offset, and a number counts from an instant. */
+        d->needs_zone |= dc_table_has_instant(found) != dc_table_has_instant(type) ||
+                         (dc_kind_is_temporal(type->kind) && !dc_kind_is_temporal(found->kind));
         if (!d->survey.is_text || i >= dc_json_count(read)) continue;
-        const char *read_as = overruling_type(d->survey.fields[i].type, type);
+        const char *read_as = overruling_type(found, type);
         if (read_as) DC_TRY(dc_json_set_text(dc_json_item(read, i), "type", read_as, err));
         /* Only text can be empty. */
-        if (!dc_kind_is_text(type->kind) && d->survey.fields[i].type->kind == DC_STRING)
+        if (!dc_kind_is_text(type->kind) && found->kind == DC_STRING)
             DC_TRY(dc_survey_read_empty_as_null(&d->survey, copy, err));
     }
     return DC_OK;
 }
 
+static dc_status set_zone(json_object *root, const char *zone, dc_error *err)
+{
+    json_object *common, *column;
+    DC_TRY(dc_json_ensure(root, "common", json_type_object, &common, err));
+    DC_TRY(dc_json_ensure(common, "column", json_type_object, &column, err));
+    return dc_json_set_text(column, "timeZone", zone, err);
+}
+
+/* Any zone will do, since no value is converted. */
+static dc_status load_trial(const dc_draft *d, const dc_place *source, dc_loaded_job *out,
+                            dc_error *err)
+{
+    dc_job_source built = {.site = d->request->site, .unsplit_text = true};
+    *out = (dc_loaded_job){0};
+    DC_TRY(dc_place_job(source, &d->target, &built.root, err));
+    dc_code st = set_zone(built.root, "UTC", err);
+    if (st == DC_OK) st = dc_load_job(d->ctx, &built, out, err);
+    json_object_put(built.root);
+    return st;
+}
+
 /* A folder need not be reached to write its job, and a variable has no value yet. */
-static dc_status try_job(draft *d, dc_error *err)
+static dc_status try_job(dc_draft *d, dc_error *err)
 {
     bool connects = d->target.kind != DC_PLACE_FILES &&
                     !strstr(json_object_to_json_string(d->target.given), "${");
@@ -258,7 +194,7 @@ static dc_status try_job(draft *d, dc_error *err)
         json_object_object_del(dc_json_item(read, i), "type");
 
     dc_loaded_job loaded = {0};
-    dc_code st = dc_place_load(d->ctx, d->request->site, &source, &d->target, &loaded, err);
+    dc_code st = load_trial(d, &source, &loaded, err);
     if (st == DC_OK && connects) st = dc_place_reach(&d->target, &loaded, err);
     if (st == DC_OK && connects) st = follow_target_types(d, &loaded.copy, err);
     dc_loaded_job_release(&loaded);
@@ -268,26 +204,41 @@ static dc_status try_job(draft *d, dc_error *err)
     return st;
 }
 
-static dc_status add_settings(const draft *d, json_object *root, dc_error *err)
+static dc_status ask_zone(dc_draft *d, const dc_place *place, const char **zone, dc_error *err)
+{
+    if (*zone || place->kind != DC_PLACE_DATABASE) return DC_OK;
+    const char *plugin =
+        dc_arena_printf(&d->arena, "%s%s", place->family, place->is_target ? "writer" : "reader");
+    if (!plugin) return dc_fail_memory(err);
+    json_object *settings = NULL;
+    dc_code st = dc_place_settings(place, d->request->site, plugin, &settings, err);
+    if (st == DC_OK) st = dc_db_server_zone(d->ctx, settings, &d->arena, zone, err);
+    json_object_put(settings);
+    return st;
+}
+
+static dc_status add_settings(dc_draft *d, json_object *root, dc_error *err)
 {
     /* One channel gives one file in the source's order, and a database one writer. */
     bool spreads = !dc_place_is_txtfile(&d->target) && d->target.kind != DC_PLACE_DATABASE;
     size_t channels = spreads ? DC_MIN(dc_core_count(), (size_t)MAX_CHANNELS) : 1;
-    json_object *speed, *common, *column;
+    json_object *speed;
     DC_TRY(dc_json_ensure(dc_json_member(dc_json_member(root, "job"), "setting"), "speed",
                           json_type_object, &speed, err));
     DC_TRY(dc_json_set_int(speed, "channel", (int64_t)channels, err));
 
     const dc_site_file *site = d->request->site;
-    if (!d->meets_wall_clock || dc_json_member(dc_json_member(site->common, "column"), "timeZone"))
+    if (!d->needs_zone || dc_json_member(dc_json_member(site->common, "column"), "timeZone"))
         return DC_OK;
-    dc_info(d->ctx, "times with a zone meet times without in UTC: see the job's timeZone");
-    DC_TRY(dc_json_ensure(root, "common", json_type_object, &common, err));
-    DC_TRY(dc_json_ensure(common, "column", json_type_object, &column, err));
-    return dc_json_set_text(column, "timeZone", "UTC", err);
+    const char *zone = NULL;
+    DC_TRY(ask_zone(d, &d->source, &zone, err));
+    DC_TRY(ask_zone(d, &d->target, &zone, err));
+    dc_info(d->ctx, "instants are converted to local time in %s%s: see the job's timeZone",
+            zone ? zone : "UTC", zone ? ", the server's zone" : "");
+    return set_zone(root, zone ? zone : "UTC", err);
 }
 
-static dc_status print_job(const draft *d, dc_buf *out, dc_error *err)
+static dc_status print_job(dc_draft *d, dc_buf *out, dc_error *err)
 {
     json_object *root;
     DC_TRY(dc_place_job(&d->source, &d->target, &root, err));
@@ -297,7 +248,7 @@ static dc_status print_job(const draft *d, dc_buf *out, dc_error *err)
     return st;
 }
 
-static dc_status make_table(draft *d, dc_buf *out, dc_error *err)
+static dc_status make_table(dc_draft *d, dc_buf *out, dc_error *err)
 {
     const dc_init_request *request = d->request;
     dc_hive_design design;
@@ -306,7 +257,7 @@ static dc_status make_table(draft *d, dc_buf *out, dc_error *err)
         dc_table_design(&d->target, d->columns, request->partition_keys, &d->arena, &design, err));
     if (request->ddl) return dc_hive_design_print(&design, out, err);
     /* A slip in the options must not leave a table behind. */
-    dc_code st = dc_place_load(d->ctx, request->site, &d->source, &d->target, &loaded, err);
+    dc_code st = load_trial(d, &d->source, &loaded, err);
     dc_loaded_job_release(&loaded);
     DC_TRY(st);
     return dc_table_create(d->ctx, request->site, &d->target, &design, err);
@@ -322,7 +273,20 @@ static dc_status explain_options(dc_error *err)
     return dc_failure(err->code);
 }
 
-static dc_status write_draft(draft *d, dc_buf *out, dc_error *err)
+/* Types that were found in today's files or values may not hold tomorrow's. */
+static dc_status guard_inferred_types(dc_draft *d, dc_error *err)
+{
+    if (d->source.kind != DC_PLACE_FILES && !d->survey.sized_numbers) return DC_OK;
+    if (d->survey.is_text)
+        DC_TRY(dc_place_suggest_take(&d->source, "exact", json_object_new_boolean(true), err));
+    /* A job that says how to round has decided what may be lost. */
+    if (dc_json_member(d->target.given, "roundingMode") ||
+        dc_json_member(d->target.given, "onOverflow"))
+        return DC_OK;
+    return dc_place_suggest_take(&d->target, "exact", json_object_new_boolean(true), err);
+}
+
+static dc_status write_draft(dc_draft *d, dc_buf *out, dc_error *err)
 {
     const dc_init_request *request = d->request;
     DC_TRY(dc_place_parse(request->source, false, request->source_options, &d->arena, &d->source,
@@ -341,13 +305,14 @@ static dc_status write_draft(draft *d, dc_buf *out, dc_error *err)
     if (dc_survey_run(&d->survey, err) != DC_OK) return explain_options(err);
     DC_TRY(dc_table_columns(&d->survey, &d->columns, err));
     for (size_t i = 0; i < d->survey.count; i++)
-        d->meets_wall_clock |= dc_table_has_instant(d->survey.fields[i].type);
+        d->needs_zone |= dc_table_has_instant(d->survey.fields[i].type);
 
     switch (d->target.kind) {
     case DC_PLACE_FILES: DC_TRY(aim_at_folder(d, err)); break;
-    case DC_PLACE_DATABASE: DC_TRY(aim_at_database(d, err)); break;
+    case DC_PLACE_DATABASE: DC_TRY(dc_draft_aim_at_database(d, err)); break;
     case DC_PLACE_HIVE: DC_TRY(aim_at_hive(d, err)); break;
     }
+    if (!has_types && !stays_text) DC_TRY(guard_inferred_types(d, err));
     if (makes_table(d)) DC_TRY(make_table(d, out, err));
     if (request->ddl) return DC_OK;
     DC_TRY(try_job(d, err));
@@ -356,7 +321,7 @@ static dc_status write_draft(draft *d, dc_buf *out, dc_error *err)
 
 dc_status dc_init(const dc_context *ctx, const dc_init_request *request, dc_buf *out, dc_error *err)
 {
-    draft d = {.ctx = ctx, .request = request};
+    dc_draft d = {.ctx = ctx, .request = request};
     dc_code st = write_draft(&d, out, err);
     dc_place_release(&d.source);
     dc_place_release(&d.target);

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "db/product.h"
+#include "db/sql.h"
 #include "db/url.h"
 #include "engine/secrets.h"
 #include "fs/fs.h"
@@ -90,6 +91,26 @@ static dc_status set_list_of(json_object *object, const char *key, const char *t
     return dc_json_push_take(list, json_object_new_string(text), err);
 }
 
+/* A bare name may be a keyword, and PostgreSQL even takes `user` for a table of one row. Each part
+ * is quoted as the server would have spelt it. Other SQL, such as a range of tables, is kept. */
+static dc_status quote_table(const dc_db_product *product, const char *table, dc_arena *arena,
+                             dc_buf *out, dc_error *err)
+{
+    dc_table_name name = {0};
+    const dc_db_dialect *dialect = product->dialect;
+    if (strcmp(product->name, "rdbms") != 0) /* whose URL does not say which server it reaches */
+        DC_TRY(dc_table_name_parse(table, dialect->bare_names, arena, &name, err));
+    if (!name.table) return dc_buf_append_text(out, table, err);
+    const char *const parts[] = {name.catalog, name.schema, name.table};
+    for (size_t i = 0; i < DC_COUNT(parts); i++) {
+        if (out->size > 0) DC_TRY(dc_buf_append_text(out, ".", err));
+        if (parts[i])
+            DC_TRY(
+                dc_sql_quote(dialect->name_quotes[0], dialect->name_quotes[1], parts[i], out, err));
+    }
+    return DC_OK;
+}
+
 static dc_status parse_database(const char *text, dc_arena *arena, dc_place *place, dc_error *err)
 {
     DC_TRY(split_off_table(text, arena, place, err));
@@ -109,7 +130,11 @@ static dc_status parse_database(const char *text, dc_arena *arena, dc_place *pla
     /* DataX's reader takes a list of URLs, and its writer one. */
     DC_TRY(place->is_target ? dc_json_set_text(connection, "jdbcUrl", place->url, err)
                             : set_list_of(connection, "jdbcUrl", place->url, err));
-    return set_list_of(connection, "table", place->name, err);
+    dc_buf table = {0};
+    dc_code st = quote_table(url.product, place->name, arena, &table, err);
+    if (st == DC_OK) st = set_list_of(connection, "table", dc_buf_text(&table), err);
+    dc_buf_release(&table);
+    return st;
 }
 
 static dc_status parse_hive(const char *text, dc_arena *arena, dc_place *place, dc_error *err)
@@ -267,17 +292,6 @@ dc_status dc_place_job(const dc_place *source, const dc_place *target, json_obje
     return st;
 }
 
-dc_status dc_place_load(const dc_context *ctx, const dc_site_file *site, const dc_place *source,
-                        const dc_place *target, dc_loaded_job *out, dc_error *err)
-{
-    *out = (dc_loaded_job){0};
-    dc_job_source built = {.site = site, .unsplit_text = true};
-    DC_TRY(dc_place_job(source, target, &built.root, err));
-    dc_code st = dc_load_job(ctx, &built, out, err);
-    json_object_put(built.root);
-    return st;
-}
-
 dc_status dc_place_reach(const dc_place *place, dc_loaded_job *loaded, dc_error *err)
 {
     dc_code st = dc_copy_connect(&loaded->copy, err);
@@ -289,6 +303,10 @@ dc_status dc_place_reach(const dc_place *place, dc_loaded_job *loaded, dc_error 
 dc_status dc_place_open(const dc_context *ctx, const dc_site_file *site, const dc_place *place,
                         dc_loaded_job *out, dc_error *err)
 {
-    DC_TRY(dc_place_load(ctx, site, place, NULL, out, err));
-    return dc_place_reach(place, out, err);
+    *out = (dc_loaded_job){0};
+    dc_job_source built = {.site = site, .unsplit_text = true};
+    DC_TRY(dc_place_job(place, NULL, &built.root, err));
+    dc_code st = dc_load_job(ctx, &built, out, err);
+    json_object_put(built.root);
+    return st == DC_OK ? dc_place_reach(place, out, err) : st;
 }

@@ -47,12 +47,9 @@ dc_status dc_place_settings(const dc_place *place, const dc_site_file *site, con
 /* A job with a copy of each place's parameters. With no `target`, its writer takes anything. */
 dc_status dc_place_job(const dc_place *source, const dc_place *target, json_object **out,
                        dc_error *err);
-/* Loads such a job. Release `out` whether or not this fails. */
-dc_status dc_place_load(const dc_context *ctx, const dc_site_file *site, const dc_place *source,
-                        const dc_place *target, dc_loaded_job *out, dc_error *err);
-/* Connects it. A refused login is taken to be that of `place`. */
+/* Connects such a job. A refused login is taken to be that of `place`. */
 dc_status dc_place_reach(const dc_place *place, dc_loaded_job *loaded, dc_error *err);
-/* Both, to read one place. */
+/* Loads and connects a job that reads one place. Release `out` whether or not this fails. */
 dc_status dc_place_open(const dc_context *ctx, const dc_site_file *site, const dc_place *place,
                         dc_loaded_job *out, dc_error *err);
 

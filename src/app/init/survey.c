@@ -19,6 +19,15 @@ static dc_status adopt_schema(dc_survey *survey, const dc_schema *schema, dc_err
     return DC_OK;
 }
 
+bool dc_survey_has_names(const dc_survey *survey)
+{
+    for (size_t i = 0; i < survey->count; i++) {
+        const char *name = survey->fields[i].name;
+        if (name && strncmp(name, "_col", strlen("_col")) != 0) return true;
+    }
+    return false;
+}
+
 static bool has_open_number(const dc_survey *survey)
 {
     for (size_t i = 0; survey->wants_types && i < survey->count; i++)
@@ -30,6 +39,7 @@ static dc_status size_numbers(dc_survey *survey, const dc_copy *copy, dc_error *
 {
     bool *has_values = dc_arena_alloc(survey->arena, survey->count, sizeof *has_values);
     if (!has_values) return dc_fail_memory(err);
+    survey->sized_numbers = true;
     dc_info(survey->ctx, "reading the whole source, to size the numbers that have no bounds");
     return dc_survey_read_values(survey, copy, has_values, &(bool){false}, err);
 }
@@ -235,6 +245,9 @@ static dc_status survey_files(dc_survey *survey, const dc_copy *copy, dc_error *
     } else if (has_open_number(survey)) {
         DC_TRY(size_numbers(survey, copy, err));
     }
+    /* From text to text, an empty field and "" then stay as they are. */
+    needs_null |= survey->is_text && !survey->wants_types &&
+                  !dc_json_member(copy->job->reader.parameters, "nullFormat");
     if (needs_null) DC_TRY(dc_survey_read_empty_as_null(survey, copy, err));
     return list_file_columns(survey, has_values, err);
 }
@@ -248,11 +261,17 @@ dc_status dc_survey_run(dc_survey *survey, dc_error *err)
     if (is_files) DC_TRY(dc_survey_choose_format(survey, err));
     if (source->kind == DC_PLACE_DATABASE) DC_TRY(dc_place_suggest(source, "column", "*", err));
 
+    /* The reader need not check a header that check_header will, or that the user vouches for. */
+    bool lifts_check = is_files && dc_json_member(source->parameters, "skipHeader") &&
+                       !dc_json_member(source->given, "checkHeader");
+    if (lifts_check) DC_TRY(dc_json_set_bool(source->parameters, "checkHeader", false, err));
+
     dc_loaded_job loaded;
     dc_code st = dc_place_open(survey->ctx, survey->site, source, &loaded, err);
     if (st == DC_OK)
         st = is_files ? survey_files(survey, &loaded.copy, err)
                       : survey_table(survey, &loaded.copy, err);
     dc_loaded_job_release(&loaded);
+    if (lifts_check) json_object_object_del(source->parameters, "checkHeader");
     return st;
 }

@@ -13,13 +13,16 @@ typedef struct dc_survey {
 
     dc_field *fields; /* with no name where the source has none */
     size_t count;
-    size_t stored;     /* of them lie in the files; the rest are partitions */
-    bool is_text;      /* the types are what the values turned out to be */
-    bool has_literals; /* some column of text is mostly numbers, dates or booleans */
+    size_t stored;      /* of them lie in the files; the rest are partitions */
+    bool is_text;       /* the types are what the values turned out to be */
+    bool sized_numbers; /* some decimal's digits are what its values turned out to need */
+    bool has_literals;  /* some column of text is mostly numbers, dates or booleans */
 } dc_survey;
 
 /* Fills the fields, and gives the source its format and its "column" list. */
 dc_status dc_survey_run(dc_survey *survey, dc_error *err);
+
+bool dc_survey_has_names(const dc_survey *survey);
 
 /* Chooses the plugin and options for a source that is files. */
 dc_status dc_survey_choose_format(dc_survey *survey, dc_error *err);

@@ -152,7 +152,7 @@ def test_odd_names_stay_text(decant, init, target):
 
 
 def test_csv_to_csv_keeps_each_spelling(decant, init, target):
-    lines = ["Amount,Paid,Note", '1.50,TRUE,"a,b"', "2,false,"]
+    lines = ["Amount,Paid,Note", '1.50,TRUE,"a,b"', "2,false,", '3,,""']
 
     copy(decant, init("\n".join(lines), "--format", "csv"))
 
@@ -189,7 +189,7 @@ def test_every_file_of_a_table_widens_its_types(decant, tmp_path, target, write)
 def test_files_with_other_columns_are_refused(decant, tmp_path, target):
     (tmp_path / "in").mkdir()
     (tmp_path / "in/1.csv").write_text("a,b\n1,2\n")
-    (tmp_path / "in/2.csv").write_text("b,a\n1,2\n")
+    (tmp_path / "in/2.csv").write_text("c,b\n1,2\n")
 
     decant("init", tmp_path / "in", target).failed("2.csv", 'the first file has "a"')
 
@@ -231,7 +231,7 @@ def test_an_unknown_kind_of_url_is_refused_with_the_known_ones(decant, target):
 @pytest.mark.parametrize(
     ("flags", "words"),
     [
-        (["--format", "avro"], "takes orc, parquet, text or csv"),
+        (["--format", "avro"], "takes one of: text, csv, orc, parquet"),
         (["--create"], "needs a Hive table"),
         (["--ddl", "--format", "csv"], "--ddl needs"),
         (["--partition-by", "a"], "--partition-by needs"),
