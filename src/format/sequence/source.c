@@ -136,12 +136,16 @@ static dc_status sample_values(seq_source *self, dc_text_sample *sample, size_t 
     return dc_error_hint(err, "Set \"fieldDelimiter\": \"\\u0001\", or \"checkFormat\": false.");
 }
 
-/* The file does not say which SerDe wrote it, and binary numbers must not pass for text. */
+/* The file does not say which SerDe wrote it, and binary numbers must not pass for text. Strings
+ * look alike in both, but their NULLs do not, so the columns that the job leaves out count too. */
 static dc_status check_cells(seq_source *self, dc_error *err)
 {
+    dc_rc_column *columns = self->rows.groups.columns;
+    for (size_t i = 0; i < self->rows.file.column_count; i++) columns[i].wanted = true;
     DC_TRY(dc_seq_rows_read(&self->rows, 1, err));
     for (size_t i = 0; i < self->rows.file.column_count; i++) {
-        if (!dc_rc_looks_binary(self->rows.groups.columns[i])) continue;
+        columns[i].wanted = false;
+        if (!dc_rc_looks_binary(columns[i])) continue;
         dc_error_set(err, DC_ERR_UNSUPPORTED,
                      "column %zu is not UTF-8 text: LazyBinaryColumnarSerDe seems to have written "
                      "this RCFile, and only ColumnarSerDe's can be read",
@@ -209,9 +213,9 @@ static dc_status start_reading(seq_source *self, const dc_read_request *request,
     size_t width = rows->file.column_count;
     dc_text_sample sample = {0};
     if (!is_columnar(self)) DC_TRY(sample_values(self, &sample, &width, err));
+    if (is_columnar(self) && self->settings->check_format) DC_TRY(check_cells(self, err));
     DC_TRY(bind_columns(self, request->columns, request->columns ? request->column_count : width,
                         err));
-    if (is_columnar(self) && self->settings->check_format) DC_TRY(check_cells(self, err));
 
     self->shape = dc_text_shape_of(request, &sample, 0, self->needed_fields);
     /* The cells of an RCFile cannot shift, so those past the job's columns need not be counted. */

@@ -167,20 +167,22 @@ dc_status dc_text_head_find(const dc_text_head *head, const char *name, const dc
     return DC_OK;
 }
 
-static void warn_if_moved(const dc_text_head *head, const dc_column_spec *column,
-                          const dc_read_request *request)
+dc_status dc_text_head_confirm(const dc_text_head *head, const dc_column_spec *column,
+                               dc_error *err)
 {
     const char *name = column->field.name;
     size_t index = (size_t)column->index;
-    if (index < head->width && strcasecmp(head->names[index], name) == 0) return;
+    if (!head->names || !name || (index < head->width && strcasecmp(head->names[index], name) == 0))
+        return DC_OK;
     for (size_t i = 0; i < head->width; i++) {
         if (strcasecmp(head->names[i], name) != 0) continue;
-        dc_warn(request->ctx,
-                "\"%s\" has column \"%s\" at index %zu, but the job reads index %zu; remove "
-                "\"index\" to go by the name",
-                request->input->name, name, i, index);
-        return;
+        dc_error_set(err, DC_ERR_DATA,
+                     "the header has column \"%s\" at index %zu, but the job reads index %zu", name,
+                     i, index);
+        return dc_error_hint(err,
+                             "Remove \"index\" to go by the name, or \"name\" to go by the index.");
     }
+    return DC_OK;
 }
 
 void dc_text_head_warn(const dc_text_head *head, size_t needed_fields,
@@ -189,11 +191,8 @@ void dc_text_head_warn(const dc_text_head *head, size_t needed_fields,
     if (!head->names) return;
     size_t named = 0, by_name = 0;
     for (size_t i = 0; i < head->width; i++) named += *head->names[i] != '\0';
-    for (size_t i = 0; request->columns && i < request->column_count; i++) {
-        const dc_column_spec *column = &request->columns[i];
-        by_name += column->index < 0;
-        if (column->index >= 0 && column->field.name) warn_if_moved(head, column, request);
-    }
+    for (size_t i = 0; request->columns && i < request->column_count; i++)
+        by_name += request->columns[i].index < 0;
     size_t width = DC_MAX(head->width, needed_fields);
     if (by_name == 0 && 2 * named <= width)
         dc_warn(request->ctx,

@@ -30,8 +30,11 @@ dc_status dc_text_head_read(dc_text_records *records, const dc_text_demand *dema
 dc_status dc_text_head_find(const dc_text_head *head, const char *name, const dc_context *ctx,
                             size_t *field, dc_error *err);
 
-/* Warns of a header that looks like a title, or that has a column elsewhere than its index says.
- * Neither stops the job, since DataX skips a line without looking at it. */
+/* For a column that has an index. Fails if it also has a name, which the header has elsewhere. */
+dc_status dc_text_head_confirm(const dc_text_head *head, const dc_column_spec *column,
+                               dc_error *err);
+
+/* Warns of a header that looks like a title. */
 void dc_text_head_warn(const dc_text_head *head, size_t needed_fields,
                        const dc_read_request *request);
 

@@ -1,9 +1,12 @@
-/* Tells a header from a row of data, which skipHeader would drop. */
+/* Tells a header from a row of data, which skipHeader would drop, and from a title, which would
+ * make a row of the real header. */
 #include <stdlib.h>
 
 #include "format/text/fields.h"
 #include "format/text/head.h"
 #include "format/text/literal.h"
+
+#define OVERRIDE " If that line is the header after all, set \"checkHeader\": false."
 
 /* The sample's values in one column, below the header. */
 typedef struct column_look {
@@ -82,27 +85,58 @@ static bool is_as_wide_as_a_row(const dc_text_index *index, size_t header)
     return dc_text_next_filled_row(index, header + 1) == index->row_count;
 }
 
-dc_status dc_text_check_header(const dc_text_records *records, size_t header, dc_error *err)
+/* How many fields of a line speak for its being data, and how many for its being a header. */
+typedef struct line_look {
+    size_t values, names;
+    size_t filled;
+    size_t first_value;
+} line_look;
+
+static line_look look_at_line(const dc_text_records *records, size_t row)
 {
-    if (!is_as_wide_as_a_row(&records->index, header)) return DC_OK;
-    size_t values = 0, names = 0, first_value = 0;
-    for (size_t field = records->index.rows[header].fields; field-- > 0;) {
-        dc_slice text = value_at(records, header, field);
+    line_look look = {0};
+    for (size_t field = records->index.rows[row].fields; field-- > 0;) {
+        dc_slice text = value_at(records, row, field);
         if (is_missing(records->settings, text)) continue;
-        column_look below = look_below(records, header, field);
+        look.filled++;
+        column_look below = look_below(records, row, field);
         if (!dc_text_is_literal(text)) {
-            names += below.literals > below.words;
-        } else if (below.literals >= below.words &&
-                   !names_a_period(records, header, field, below)) {
-            values++;
-            first_value = field;
+            look.names += below.literals > below.words;
+        } else if (below.literals >= below.words && !names_a_period(records, row, field, below)) {
+            look.values++;
+            look.first_value = field;
         }
     }
-    if (values == 0 || values < names) return DC_OK;
-    dc_error_set(err, DC_ERR_DATA,
-                 "the line that \"skipHeader\" would skip is data: its field %zu is a value, not a "
-                 "name",
-                 first_value + 1);
-    return dc_error_hint(err, "Set \"skipHeader\": false. If that line is a header after all, set "
-                              "\"checkHeader\": false.");
+    return look;
+}
+
+/* A title is mostly empty, and the line below it then has a name in every field. */
+static bool is_title_above_header(const dc_text_records *records, size_t row, line_look look)
+{
+    size_t next = dc_text_next_filled_row(&records->index, row + 1);
+    if (next == records->index.row_count) return false;
+    size_t width = records->index.rows[next].fields;
+    if (2 * look.filled > width) return false;
+    line_look below = look_at_line(records, next);
+    return below.names > 0 && below.values == 0 && below.filled == width;
+}
+
+dc_status dc_text_check_header(const dc_text_records *records, size_t header, dc_error *err)
+{
+    line_look look = look_at_line(records, header);
+    if (is_title_above_header(records, header, look)) {
+        dc_error_set(
+            err, DC_ERR_DATA,
+            "the line that \"skipHeader\" would skip is a title, and the header follows it");
+        return dc_error_hint(err,
+                             "Set \"skipLines\" to the number of lines above the header." OVERRIDE);
+    }
+    if (look.values == 0 || look.values < look.names ||
+        !is_as_wide_as_a_row(&records->index, header))
+        return DC_OK;
+    dc_error_set(
+        err, DC_ERR_DATA,
+        "the line that \"skipHeader\" would skip is data: its field %zu is a value, not a name",
+        look.first_value + 1);
+    return dc_error_hint(err, "Set \"skipHeader\": false." OVERRIDE);
 }

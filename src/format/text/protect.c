@@ -32,6 +32,7 @@ void dc_text_guard_prepare(dc_text_guard *guard)
     }
     prefilter->at_edge[' '] = prefilter->at_edge['\t'] = csv || settings->trim;
     prefilter->at_edge['#'] = csv && guard->first;
+    prefilter->at_edge['\\'] = csv && guard->first && guard->last;
     for (const char *start = formula_starts; *start && settings->guard_formulas; start++)
         prefilter->at_edge[(uint8_t)*start] |= guard->free_text;
 }

@@ -88,7 +88,7 @@ static const char *const quoted_null_choices[] = {"null", "text", NULL};
     {KEY("skipHeader", DC_OPT_BOOL, skip_header), .def = "false",                                  \
      .help = "Takes each file's first record as its header, so columns can be chosen by name."},   \
     {KEY("checkHeader", DC_OPT_BOOL, check_header), .def = "true",                                 \
-     .help = "Stops at a file whose header is plainly a row of data."},                            \
+     .help = "Stops at a header that is data or a title, or has a name at another index."},          \
     {KEY("skipLines", DC_OPT_INT, skip_lines), .def = "0", .min = 0, .max = 1000000,               \
      .help = "Title lines to skip at the top of each file, above any header."},                    \
     {KEY("shortRows", DC_OPT_CHOICE, short_rows), .def = "dirty", .choices = short_row_choices,    \

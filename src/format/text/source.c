@@ -242,7 +242,8 @@ static dc_status find_field(text_source *self, const dc_column_spec *spec, size_
                             dc_error *err)
 {
     *field = spec->index >= 0 ? (size_t)spec->index : 0;
-    if (spec->index >= 0) return DC_OK;
+    if (spec->index >= 0)
+        return self->settings->check_header ? dc_text_head_confirm(&self->head, spec, err) : DC_OK;
     if (!self->settings->has_header || !spec->field.name) {
         dc_error_set(err, DC_ERR_CONFIG, "column \"%s\" has no \"index\"",
                      spec->field.name ? spec->field.name : "");

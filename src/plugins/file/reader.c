@@ -240,6 +240,22 @@ static dc_origin origin(const void *plugin)
     return (dc_origin){.schema = {self->declared, self->columns.count}};
 }
 
+static dc_status reorder(void *plugin, const size_t *order, dc_error *err)
+{
+    file_reader *self = plugin;
+    size_t count = self->names.count;
+    const char **names = (const char **)dc_arena_alloc(self->setup.arena, count, sizeof *names);
+    size_t *places = dc_arena_alloc(self->setup.arena, count, sizeof *places);
+    if (!names || !places) return dc_fail_memory(err);
+    for (size_t i = 0; i < count; i++) {
+        names[i] = self->names.items[order[i]];
+        places[order[i]] = i;
+    }
+    self->names.items = names;
+    self->columns.places = places;
+    return DC_OK;
+}
+
 /* DataX has no type for bytes in text, so its jobs declare them as strings. Without that type, the
  * format decides how they are spelt. */
 static void adapt(void *plugin, const dc_schema *target)
@@ -342,6 +358,7 @@ static const dc_reader txtfilereader = {
                .free = free_reader},
     .input = DC_INPUT_FILES,
     .origin = origin,
+    .reorder = reorder,
     .adapt = adapt,
     .list_places = list_places,
     .plan = plan,
@@ -359,6 +376,7 @@ static const dc_reader hdfsreader = {
                .free = free_reader},
     .input = DC_INPUT_FILES,
     .origin = origin,
+    .reorder = reorder,
     .adapt = adapt,
     .list_places = list_places,
     .plan = plan,

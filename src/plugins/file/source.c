@@ -24,6 +24,7 @@ typedef struct file_source {
     size_t *positions; /* of the stored columns among ours */
     fixed_column *fixed;
     size_t fixed_count;
+    bool rearranges; /* our columns are not just the stored ones */
     const dc_column **columns;
 } file_source;
 
@@ -51,7 +52,7 @@ static dc_status source_next(dc_source *source, size_t max_rows, dc_batch *out, 
     source->name = self->stored->name; /* an archive's changes with its entry */
     source->file_bytes = self->split.input->bytes_read;
     if (st == DC_OK && out->rows == 0) return dc_file_split_confirm(&self->split, err);
-    if (st != DC_OK || self->fixed_count == 0) return st;
+    if (st != DC_OK || !self->rearranges) return st;
 
     size_t stored_count = self->stored->schema.count;
     for (size_t i = first_note; i < dc_notes_count(notes); i++) {
@@ -116,6 +117,20 @@ static dc_status request_listed(file_source *self, const dc_file_columns *column
     return DC_OK;
 }
 
+static dc_status request_all(file_source *self, const dc_file_columns *columns,
+                             dc_read_request *request, dc_error *err)
+{
+    request->target = columns->target;
+    if (!columns->places || columns->target.count != columns->order.count + columns->count)
+        return DC_OK;
+    dc_field *targets = dc_arena_alloc(&self->arena, columns->order.count, sizeof *targets);
+    if (!targets) return dc_fail_memory(err);
+    for (size_t i = 0; i < columns->order.count; i++)
+        targets[i] = columns->target.fields[columns->places[i]];
+    request->target = (dc_schema){targets, columns->order.count};
+    return DC_OK;
+}
+
 /* Opens the file again if its columns lie in another order than those of the first file. */
 static dc_status put_in_order(file_source *self, const dc_file_set *set,
                               const dc_file_columns *columns, dc_read_request *request,
@@ -147,10 +162,9 @@ static dc_status open_stored(file_source *self, const dc_file_set *set, const dc
         .settings = set->settings,
         .input = self->split.input,
         .range = self->split.whole ? NULL : &self->split.range,
-        .target = columns->target,
         .table_width = columns->table_width,
     };
-    if (!columns->all) DC_TRY(request_listed(self, columns, &request, err));
+    DC_TRY((columns->all ? request_all : request_listed)(self, columns, &request, err));
     DC_TRY(set->format->open(&request, &self->stored, err));
     return columns->order.count > 0 ? put_in_order(self, set, columns, &request, err) : DC_OK;
 }
@@ -191,16 +205,21 @@ static dc_status lay_out(file_source *self, const dc_file_columns *columns, dc_e
     self->columns = (const dc_column **)dc_arena_alloc(&self->arena, width, sizeof(dc_column *));
     if (!fields || !self->positions || !self->fixed || !self->columns) return dc_fail_memory(err);
 
+    /* The engine refuses a file of another width. */
+    const size_t *places = leading == columns->order.count ? columns->places : NULL;
     size_t taken = 0;
     for (size_t i = 0; i < width; i++) {
+        size_t at = places ? places[i] : i;
         if (i >= leading && columns->items[i - leading].origin != DC_FROM_FILE) {
-            DC_TRY(add_fixed(self, &columns->items[i - leading], i, columns->all, &fields[i], err));
+            DC_TRY(
+                add_fixed(self, &columns->items[i - leading], at, columns->all, &fields[at], err));
         } else {
             assert(taken < stored->count);
-            fields[i] = stored->fields[taken];
-            self->positions[taken++] = i;
+            fields[at] = stored->fields[taken];
+            self->positions[taken++] = at;
         }
     }
+    self->rearranges = places || self->fixed_count > 0;
     self->base.schema = (dc_schema){fields, width};
     return DC_OK;
 }

@@ -23,7 +23,8 @@ typedef struct dc_file_columns {
     size_t count;
 
     /* The rest is optional. */
-    dc_strings order; /* with `all`: a file that has these names gives them in this order */
+    dc_strings order;     /* with `all`: a file that has these names gives them in this order */
+    const size_t *places; /* with `order`: where each of those, and then of the items, goes */
     const dc_cast_rules *rules; /* the reader's, needed with `order` */
     dc_schema target;           /* what the writer takes */
     size_t table_width;         /* how many columns the files' table has */

@@ -99,17 +99,25 @@ def test_gbk_read_as_utf8_gives_dirty_rows_that_name_the_option(copier):
     assert copier.read(content, setting={"errorLimit": {"record": 100}}).ok().rows["dirty"] == 3
 
 
+NAMED_STRINGS = [{"index": i, "name": name, "type": "string"} for i, name in enumerate(TYPES)]
+
+
 @pytest.mark.parametrize(
     ("content", "option"),
     [
         ("Report,,,\n" + CLEAN, "skipLines"),
         ("Report\n" + CLEAN, "skipLines"),
-        (CLEAN + ",,,\n", "skipEmptyRows"),
-        (CLEAN.replace("id,name", "name,id"), 'remove "index"'),
+        (CLEAN.replace("id,name", "name,id"), 'Remove "index"'),
     ],
-    ids=["padded title", "title", "empty row", "moved column"],
+    ids=["padded title", "title", "moved column"],
 )
-def test_strings_by_index_are_copied_as_datax_would_but_with_a_warning(copier, content, option):
-    columns = [{"index": i, "name": name, "type": "string"} for i, name in enumerate(TYPES)]
-    assert option not in copier.read(CLEAN, columns, skipHeader=True).ok().output
-    assert option in copier.read(content, columns, skipHeader=True).ok().output
+def test_strings_by_index_stop_at_a_header_that_is_not_theirs(copier, content, option):
+    copier.read(CLEAN, NAMED_STRINGS, skipHeader=True).ok()
+    copier.read(content, NAMED_STRINGS, skipHeader=True).failed(option)
+    copier.read(content, NAMED_STRINGS, skipHeader=True, checkHeader=False).ok()
+
+
+def test_a_row_of_empty_strings_is_copied_with_a_warning(copier):
+    assert "skipEmptyRows" not in copier.read(CLEAN, NAMED_STRINGS, skipHeader=True).ok().output
+    result = copier.read(CLEAN + ",,,\n", NAMED_STRINGS, skipHeader=True).ok()
+    assert "skipEmptyRows" in result.output
