@@ -9,6 +9,7 @@
 
 #include "db/catalog.h"
 #include "db/mysql/encode.h"
+#include "db/mysql/timestamp.h"
 #include "db/properties.h"
 
 enum {
@@ -184,6 +185,13 @@ static void audit(dc_db_loader *base, const dc_batch *batch, dc_notes *notes)
     dc_mysql_audit(l->load->columns, batch, notes);
 }
 
+static dc_status send_exactly(dc_db_loader *base, const dc_batch *batch, const uint32_t *rows,
+                              size_t count, dc_error *err)
+{
+    loader *l = (loader *)base;
+    return dc_mysql_send_exactly(l->my, l->load->columns, send_rows, base, batch, rows, count, err);
+}
+
 static void free_loader(dc_db_loader *base)
 {
     loader *l = (loader *)base;
@@ -242,7 +250,7 @@ static dc_status start(loader *l, dc_error *err)
 
 dc_status dc_mysql_load(dc_db *db, const dc_db_load *load, dc_db_loader **out, dc_error *err)
 {
-    static const dc_db_loader_ops ops = {.send = send_rows, .audit = audit, .free = free_loader};
+    static const dc_db_loader_ops ops = {.send = send_exactly, .audit = audit, .free = free_loader};
     loader *l = malloc(sizeof *l);
     if (!l) return dc_fail_memory(err);
     *l = (loader){.base = {&ops}, .my = dc_mysql_of(db), .load = load};
