@@ -1,5 +1,6 @@
 /* An input that starts with "O" is an ORC file, and any other an LZO block. */
 #include "columnar.h"
+#include "format/orc/format.h"
 #include "io/lzo.h"
 
 enum {

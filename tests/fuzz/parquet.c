@@ -1,5 +1,6 @@
 /* An input that starts with "P" is a Parquet file, and any other the text of a parquetSchema. */
 #include "columnar.h"
+#include "format/parquet/format.h"
 #include "format/parquet/message.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
