@@ -211,16 +211,26 @@ static dc_status complete_folders(survey *s, json_object *journal, dc_buf *stage
         return dc_error_hint(err, "The run is over, or it stood still until its lease lapsed.");
     }
     s->group = owner->group;
-    uint32_t mode = DC_ACCESS_ANY;
+
+    /* The files of a dropped folder are replaced by those of all the others. */
+    json_object *folders = dc_json_member(journal, "folders");
+    uint32_t of_dropped = DC_ACCESS_ANY;
     json_object_iter folder;
-    json_object_object_foreachC (dc_json_member(journal, "folders"), folder) {
+    json_object_object_foreachC (folders, folder) {
+        if (!dc_json_member(folder.val, "dropped")) continue;
         DC_TRY(survey_folder(s, folder.key, dc_json_member(folder.val, "delete"), err));
-        DC_TRY(ready_staged(store, staging, staged, dc_json_member(folder.val, "publish"), s->mode,
-                            err));
-        mode &= s->mode;
+        of_dropped &= s->mode;
     }
-    return (owner->mode & mode) == owner->mode ? DC_OK
-                                               : dc_json_set_int(journal, "mode", mode, err);
+    uint32_t of_all = of_dropped;
+    json_object_object_foreachC (folders, folder) {
+        if (dc_json_member(folder.val, "dropped")) continue;
+        DC_TRY(survey_folder(s, folder.key, dc_json_member(folder.val, "delete"), err));
+        DC_TRY(ready_staged(store, staging, staged, dc_json_member(folder.val, "publish"),
+                            s->mode & of_dropped, err));
+        of_all &= s->mode;
+    }
+    if ((owner->mode & of_all) == owner->mode) return DC_OK;
+    return dc_json_set_int(journal, "mode", of_all, err);
 }
 
 static bool is_deleted(json_object *folders, const char *folder, const char *name)

@@ -57,7 +57,7 @@ static dc_status undo_what_can_be(dc_lock *lock, json_object *journal, const cha
                : old.present == 0
                    ? "the old files had been deleted, so the new ones stay, perhaps unregistered"
                    : "some old files had been deleted, so the others stay beside the new ones";
-    return dc_lock_discard(lock, dc_journal_staging(store, journal), err);
+    return DC_OK;
 }
 
 dc_status dc_give_up(dc_lock *lock, json_object *journal, dc_error *err)
@@ -67,6 +67,7 @@ dc_status dc_give_up(dc_lock *lock, json_object *journal, dc_error *err)
     if (journal) DC_TRY(undo_what_can_be(lock, journal, &outcome, err));
     DC_TRY(dc_lock_discard(lock, dc_store_path(store, store->target, DC_JOURNAL_NAME), err));
     DC_TRY(dc_store_sync(store, store->target, err));
+    if (journal) dc_store_tidy(store, dc_journal_staging(store, journal));
     dc_warn(store->ctx, "gave up the commit in \"%s%s\": %s. Run its job again", store->fs->url,
             store->target, outcome);
     return DC_OK;

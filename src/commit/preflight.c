@@ -1,5 +1,6 @@
 #include "commit/preflight.h"
 
+#include "commit/access.h"
 #include "commit/journal.h"
 #include "fs/path.h"
 #include "fs/whole_file.h"
@@ -16,6 +17,8 @@ static dc_status try_trash(dc_lock *lock, dc_error *err)
     const char *trash = dc_store_path(store, root, "%s", store->target + 1);
     const char *moved = dc_store_path(store, trash, DC_WASTE_PREFIX "%s", lock->id);
     dc_code st = dc_store_make_folder(store, trash, err);
+    /* As Hadoop makes it. The old files leave the folders that may have guarded them. */
+    if (st == DC_OK) st = dc_access_narrow(store, root, DC_ACCESS_OWNER, err);
     if (st == DC_OK) st = dc_store_make_folder(store, moved, err);
     if (st == DC_OK) st = dc_store_rename(store, moved, dc_lock_new_path(lock), err);
     if (st == DC_OK) return DC_OK;

@@ -65,7 +65,8 @@ static dc_status local_list(dc_fs *fs, const dc_context *ctx, const char *path, 
                             dc_buf *out, dc_error *err)
 {
     DIR *folder = opendir(path);
-    if (!folder) return dc_fail_errno(err, errno, "could not list \"%s\"", path);
+    if (!folder)
+        return dc_fail_errno(err, errno == ENOTDIR ? ENOENT : errno, "could not list \"%s\"", path);
     dc_code st;
     while ((st = dc_context_check(ctx, err)) == DC_OK) {
         errno = 0;

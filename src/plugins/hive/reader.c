@@ -192,6 +192,22 @@ static dc_origin origin(const void *plugin)
                        .all_columns = listed.count == 0 || strcmp(listed.items[0], "*") == 0};
 }
 
+static dc_status reorder(void *plugin, const size_t *order, dc_error *err)
+{
+    dc_hive_reader *self = plugin;
+    size_t count = self->declared.count;
+    dc_field *fields = dc_arena_alloc(self->setup.arena, count, sizeof *fields);
+    size_t *indexes = dc_arena_alloc(self->setup.arena, count, sizeof *indexes);
+    if (!fields || !indexes) return dc_fail_memory(err);
+    for (size_t i = 0; i < count; i++) {
+        fields[i] = self->declared.fields[order[i]];
+        indexes[i] = self->indexes[order[i]];
+    }
+    self->declared.fields = fields;
+    self->indexes = indexes;
+    return DC_OK;
+}
+
 static const dc_option *const tables[] = {
     dc_catalog_options,    options, dc_listing_options, dc_hive_reader_format_options,
     dc_fs_cluster_options, NULL,
@@ -206,6 +222,7 @@ static const dc_reader hivereader = {
                .free = free_reader},
     .input = DC_INPUT_FILES,
     .origin = origin,
+    .reorder = reorder,
     .list_places = dc_hive_reader_list_places,
     .plan = dc_hive_reader_plan,
     .open = dc_hive_reader_open,

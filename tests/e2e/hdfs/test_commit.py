@@ -5,9 +5,9 @@ import threading
 
 import pytest
 
-from e2e.hdfs.cluster import line_writer, lines, save, upload
+from e2e.hdfs.cluster import line_reader, line_writer, lines, save, upload
 from e2e.hdfs.proxy import RpcRelay, WebRelay, once
-from harness import job, stream_reader, text_reader, wait_until
+from harness import job, stream_reader, text_reader, text_writer, wait_until
 
 ROUTES = pytest.mark.parametrize("route", ["url", "web"])
 OLD = ["old row"]
@@ -226,3 +226,38 @@ def test_safe_mode_is_named(decant, ha, source, route):
 
     result.failed("safe mode")
     assert ha.tree(folder) == [f"{folder}/part__old"]
+
+
+@ROUTES
+def test_new_files_are_no_more_open_than_those_they_replace(decant, hdfs, source, route):
+    folder = old_table(hdfs)
+    hdfs("dfs", "-chmod", "640", f"{folder}/part__old")
+
+    decant.run(upload(source, getattr(hdfs, route), folder)).ok()
+
+    assert hdfs("dfs", "-stat", "%a", f"{folder}/*").split() == ["640"]
+
+
+@ROUTES
+def test_one_cluster_under_two_urls_is_not_copied_into_itself(decant, hdfs, route):
+    folder = old_table(hdfs)
+    reader = line_reader(hdfs.url, folder)
+    writer = line_writer(getattr(hdfs, route), f"{folder}/out", createPath=True)
+
+    decant.run(job(reader, writer)).failed("its own output")
+
+    assert hdfs.tree(folder) == [f"{folder}/part__old"]
+
+
+@ROUTES
+def test_a_file_that_grows_while_it_is_read_fails_the_job(decant, hdfs, source, target, route):
+    path = f"{hdfs.folder()}/rows"
+    hdfs.put(path, lines(100))
+    reader = line_reader(getattr(hdfs, route), path)
+    running = decant.start(job(reader, text_writer(target), speed={"channel": 1, "record": 50}))
+    wait_until(lambda: any(target.glob(".decant-stage-*/*.part")))
+    running.process.send_signal(signal.SIGSTOP)
+    hdfs("dfs", "-appendToFile", source, path)
+    running.process.send_signal(signal.SIGCONT)
+
+    running.wait().failed(path, "has changed")

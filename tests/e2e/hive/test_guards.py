@@ -2,7 +2,16 @@
 
 import pytest
 
-from harness import job, snapshot, text_lines, text_reader, text_writer
+from harness import (
+    data_files,
+    job,
+    orc_rows,
+    orc_writer,
+    snapshot,
+    text_lines,
+    text_reader,
+    text_writer,
+)
 
 
 def test_truncate_names_the_partitions_that_it_leaves(decant, hive):
@@ -30,7 +39,9 @@ def test_overwrite_replaces_the_table_or_the_named_part_of_it(decant, each_hive,
     result = decant.run(table.load("5,eu\n", writeMode="overwrite", partition="dt=a")).ok()
     assert result.receipt["partitions"]["dropped"] == ["dt=a/zone=us"]
     assert table.rows(decant) == ["5|a|eu", "3|b|eu", "4|c|eu"]
+    data_files(table.folder)[-1].chmod(0o600)
     decant.run(table.load("6,d,eu\n", writeMode="overwrite")).ok()
+    assert [path.stat().st_mode & 0o777 for path in data_files(table.folder)] == [0o600]
     assert table.partitions() == ["dt=d/zone=eu"]
     assert [path.name for path in table.folder.iterdir()] == ["dt=d"]
     assert (text_lines(table.folder), text_lines(elsewhere)) == (["6"], ["4"])
@@ -100,12 +111,15 @@ def test_file_jobs_and_a_tables_folder_are_kept_apart_too(decant, hive):
     decant.run(job(table.reader(), text_writer(table.folder / "export"))).failed("its own output")
 
 
-def test_star_on_both_sides_matches_by_name(decant, hive):
+def test_star_on_both_sides_matches_by_name(decant, hive, target):
     source = hive.create("id int, credit int, debit int", "dt string")
     source.add_partition("dt=a", "1,20,300\n")
     table = hive.create("id int, debit int, credit int", "dt string")
     decant.run(job(source.reader(), table.writer(column=["*"]))).ok()
     assert table.rows(decant) == ["1|300|20|a"]
+    columns = {"dt": "string", "debit": "int", "id": "int", "credit": "int"}
+    decant.run(job(source.reader(), orc_writer(target, columns))).ok()
+    assert orc_rows(target) == [("a", 300, 1, 20)]
 
 
 def test_the_tables_properties_lie_under_each_partitions(decant, hive):

@@ -74,6 +74,25 @@ static void missing_paths_are_not_found_and_named(void **state)
     dc_buf_release(&entries);
 }
 
+static void a_file_has_a_mode_a_resolved_path_and_an_id_that_outlasts_its_name(void **state)
+{
+    put("a", "1");
+    put("b", "1");
+    dc_file_info before = info_of("a");
+    assert_ok(fs->ops->set_mode(fs, &ctx, at("a"), 0640, &err));
+    assert_ok(move("a", "c"));
+    dc_file_info moved = info_of("c");
+    dc_file_info other = info_of("b");
+    assert_int_equal(moved.mode, 0640);
+    assert_int_equal(moved.group, other.group);
+    assert_true(dc_file_is_same(&before, &moved) && !dc_file_is_same(&before, &other));
+
+    const char *paths[2];
+    assert_ok(fs->ops->resolve(fs, &ctx, at("absent/../c"), &arena, &paths[0], &err));
+    assert_ok(fs->ops->resolve(fs, &ctx, at("c"), &arena, &paths[1], &err));
+    assert_string_equal(paths[0], paths[1]);
+}
+
 static void bytes_come_back_from_any_offset(void **state)
 {
     const size_t size = (5 << 20) + 12345;
@@ -322,6 +341,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         IN_NEW_FOLDER(missing_paths_are_not_found_and_named),
+        IN_NEW_FOLDER(a_file_has_a_mode_a_resolved_path_and_an_id_that_outlasts_its_name),
         IN_NEW_FOLDER(bytes_come_back_from_any_offset),
         IN_NEW_FOLDER(an_empty_file_is_a_file),
         IN_NEW_FOLDER(create_is_exclusive_and_makes_no_folder),
