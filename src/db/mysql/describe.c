@@ -3,6 +3,7 @@
 
 #include "db/mysql/catalog.h"
 #include "db/mysql/forecast.h"
+#include "db/mysql/timestamp.h"
 
 enum {
     BINARY_CHARSET = 63,
@@ -126,16 +127,6 @@ static dc_status set_decimal(const MYSQL_FIELD *field, dc_db_column *column, dc_
     return DC_OK;
 }
 
-static void set_temporal(const dc_mysql *my, const MYSQL_FIELD *field, dc_db_column *column)
-{
-    column->fraction_digits = (int)DC_MIN(field->decimals, MAX_FRACTION_DIGITS);
-    /* Under a named zone, which the job's own SQL has set, all we know is the wall clock. */
-    if (column->type->kind == DC_INSTANT && !my->session.zone_is_offset)
-        column->type = dc_type_simple(DC_TIMESTAMP);
-    else
-        column->verbatim_type = dc_type_simple(DC_STRING);
-}
-
 static dc_status set_real(const MYSQL_FIELD *field, dc_db_column *column, dc_arena *arena,
                           dc_error *err)
 {
@@ -208,9 +199,11 @@ static dc_status set_type(dc_mysql *my, const MYSQL_FIELD *field, dc_db_column *
     if (dc_kind_is_real(kind)) return set_real(field, column, arena, err);
     if (!dc_kind_is_temporal(kind)) return DC_OK;
     column->beyond_type = "a zero date, or another that is not in the calendar";
-    set_temporal(my, field, column);
-    if (column->type->kind == DC_INSTANT) column->foresee = dc_mysql_foresee_instant;
-    return DC_OK;
+    column->fraction_digits = (int)DC_MIN(field->decimals, MAX_FRACTION_DIGITS);
+    column->verbatim_type = dc_type_simple(DC_STRING);
+    if (kind != DC_INSTANT) return DC_OK;
+    column->foresee = dc_mysql_foresee_instant;
+    return dc_mysql_set_instant(my, column, arena, err);
 }
 
 static const char *size_of_blob(unsigned long bytes)

@@ -1,5 +1,6 @@
 #include "db/mysql/encode.h"
 
+#include "db/mysql/timestamp.h"
 #include "types/datetime.h"
 #include "types/decimal.h"
 #include "types/digits.h"
@@ -35,19 +36,21 @@ static char *put_slice(dc_mysql *my, char *out, dc_slice value, bool binary, dc_
 }
 
 /* A value that the offset would take out of range is far outside a TIMESTAMP's anyway. */
-static char *put_instant(const dc_mysql *my, char *out, dc_timestamp value)
+static char *put_instant(const dc_mysql *my, char *out, const dc_db_column *target,
+                         dc_timestamp value)
 {
-    if (dc_seconds_in_range(value.seconds + my->session.offset_seconds))
-        value.seconds += my->session.offset_seconds;
+    int32_t offset = dc_mysql_offset(my, target->type, value.seconds);
+    if (dc_seconds_in_range(value.seconds + offset)) value.seconds += offset;
     return dc_timestamp_print(out, value);
 }
 
-static char *put_temporal(const dc_mysql *my, char *out, const dc_column *column, size_t row)
+static char *put_temporal(const dc_mysql *my, char *out, const dc_db_column *target,
+                          const dc_column *column, size_t row)
 {
     switch (column->type->kind) {
     case DC_DATE: return dc_date_print(out, DC_VALUES(column, int64_t)[row]);
     case DC_TIMESTAMP: return dc_timestamp_print(out, DC_VALUES(column, dc_timestamp)[row]);
-    default: return put_instant(my, out, DC_VALUES(column, dc_timestamp)[row]);
+    default: return put_instant(my, out, target, DC_VALUES(column, dc_timestamp)[row]);
     }
 }
 
@@ -80,7 +83,7 @@ static char *put_fixed(const dc_mysql *my, char *out, const dc_db_column *target
     dc_kind kind = column->type->kind;
     bool quoted = form == DC_MYSQL_TUPLE && (dc_kind_is_temporal(kind) || dc_kind_is_real(kind));
     if (quoted) *out++ = '\'';
-    out = dc_kind_is_temporal(kind) ? put_temporal(my, out, column, row)
+    out = dc_kind_is_temporal(kind) ? put_temporal(my, out, target, column, row)
                                     : put_number(out, target, column, row);
     if (quoted) *out++ = '\'';
     return out;
@@ -98,8 +101,8 @@ static dc_status encode_value(dc_mysql *my, const dc_db_column *target, const dc
     char wall[DC_DATETIME_TEXT_SIZE];
     dc_moment moment;
     if (is_slice && target->type->kind == DC_INSTANT && dc_moment_parse(value, &moment))
-        value =
-            (dc_slice){wall, (size_t)(put_instant(my, wall, dc_moment_timestamp(&moment)) - wall)};
+        value = (dc_slice){
+            wall, (size_t)(put_instant(my, wall, target, dc_moment_timestamp(&moment)) - wall)};
 
     if (is_slice && kind == DC_BINARY && form == DC_MYSQL_LINE) {
         DC_TRY(dc_sql_hex(value, out, err));

@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "db/mysql/client.h"
 #include "db/mysql/forecast.h"
+#include "db/mysql/timestamp.h"
 #include "db/result.h"
 #include "db/sql.h"
 #include "types/datetime.h"
@@ -26,6 +26,7 @@ typedef struct cell {
     dc_buf bytes;
     unsigned long size;
     my_bool is_null, cut;
+    const struct cell *epoch; /* a TIMESTAMP's seconds since 1970, if the query adds them */
 } cell;
 
 typedef struct reader {
@@ -34,6 +35,7 @@ typedef struct reader {
     MYSQL_STMT *statement;
     MYSQL_BIND *binds;
     cell *cells;
+    size_t epoch_count; /* cells after those of the columns */
     bool streaming;
 } reader;
 
@@ -161,7 +163,7 @@ static dc_status set_verbatim(dc_column *column, size_t row, dc_kind kind, dc_ti
 }
 
 /* A TIME counts from the first midnight. False if our types have no such value. */
-static bool to_timestamp(const MYSQL_TIME *time, dc_kind kind, int32_t offset, dc_timestamp *out)
+static bool to_timestamp(const MYSQL_TIME *time, dc_kind kind, dc_timestamp *out)
 {
     if (time->neg || time->hour > 23 || time->minute > 59 || time->second > 59 ||
         time->second_part > 999999)
@@ -171,8 +173,21 @@ static bool to_timestamp(const MYSQL_TIME *time, dc_kind kind, int32_t offset, d
     if (kind == DC_TIME) return true;
     dc_civil date = {(int)time->year, (int)time->month, (int)time->day};
     if (!dc_civil_valid(date)) return false;
-    out->seconds += dc_days_from_civil(date) * DC_DAY_SECONDS - (kind == DC_INSTANT ? offset : 0);
+    out->seconds += dc_days_from_civil(date) * DC_DAY_SECONDS;
     return dc_seconds_in_range(out->seconds);
+}
+
+/* From the session's local time. False if that stands for two instants. */
+static bool find_instant(const dc_db_column *column, const cell *read, dc_timestamp *value)
+{
+    const dc_zone *zone = column->type->zone;
+    if (read->epoch && !read->epoch->is_null) {
+        value->seconds = read->epoch->integer;
+        return dc_seconds_in_range(value->seconds);
+    }
+    if (dc_mysql_is_repeated(zone, value->seconds)) return false;
+    value->seconds = dc_zone_to_utc(zone, value->seconds);
+    return true;
 }
 
 static dc_status set_time(reader *r, size_t i, size_t row, const MYSQL_TIME *time, dc_error *err)
@@ -181,7 +196,12 @@ static dc_status set_time(reader *r, size_t i, size_t row, const MYSQL_TIME *tim
     dc_column *column = &r->result.columns[i];
     dc_kind kind = described->type->kind;
     dc_timestamp value;
-    bool valid = to_timestamp(time, kind, r->my->session.offset_seconds, &value);
+    bool valid = to_timestamp(time, kind, &value);
+    if (valid && kind == DC_INSTANT && !find_instant(described, &r->cells[i], &value)) {
+        dc_db_result_refuse(&r->result, i, row,
+                            "a local time that occurs twice; select its UNIX_TIMESTAMP");
+        return DC_OK;
+    }
     if (described->verbatim)
         return valid ? set_verbatim(column, row, kind, value, err)
                      : set_odd_time(r, i, row, time, err);
@@ -301,7 +321,8 @@ static dc_status prepare(reader *r, const dc_db_query *query, dc_error *err)
     for (size_t i = query->columns.count; i-- > 0;)
         if (query->columns.items[i].modifier & DC_MYSQL_UNSURE_BITS)
             unsure = &query->columns.items[i];
-    if (!unsure) return dc_mysql_prepare(r->my, query->sql, &r->statement, err);
+    if (!unsure)
+        return dc_mysql_prepare_with_epochs(r->my, query, &r->statement, &r->epoch_count, err);
 
     dc_buf sql = {0};
     dc_code st = DC_ERR_CONFIG;
@@ -309,12 +330,27 @@ static dc_status prepare(reader *r, const dc_db_query *query, dc_error *err)
         if (r->statement) r->my->api.mysql_stmt_close(r->statement);
         r->statement = NULL;
         st = write_bit_casts(&r->my->base, query, renames, &sql, err);
-        if (st == DC_OK) st = dc_mysql_prepare(r->my, dc_buf_text(&sql), &r->statement, err);
+        if (st == DC_OK)
+            st = dc_mysql_prepare_with_epochs(r->my,
+                                              &(dc_db_query){dc_buf_text(&sql), query->columns},
+                                              &r->statement, &r->epoch_count, err);
     }
     dc_buf_release(&sql);
     if (st != DC_ERR_CONFIG) return st;
     dc_error_add_context(err, "reading the BIT expression \"%s\" as a number", unsure->name);
     return dc_error_hint(err, "Write it as CAST(... AS UNSIGNED) in the query.");
+}
+
+static void bind_epochs(reader *r, dc_db_columns columns)
+{
+    for (size_t i = 0, at = columns.count; i < columns.count; i++) {
+        if (!dc_mysql_may_repeat(&columns.items[i])) continue;
+        cell *epoch = &r->cells[at];
+        r->cells[i].epoch = epoch;
+        r->binds[at++] = (MYSQL_BIND){.buffer_type = MYSQL_TYPE_LONGLONG,
+                                      .buffer = &epoch->integer,
+                                      .is_null = &epoch->is_null};
+    }
 }
 
 static dc_status start(reader *r, const dc_db_query *query, dc_error *err)
@@ -323,17 +359,18 @@ static dc_status start(reader *r, const dc_db_query *query, dc_error *err)
     dc_mysql *my = r->my;
     size_t width = query->columns.count;
     DC_TRY(dc_db_result_init(&r->result, &ops, query->columns, err));
-    r->binds = calloc(width, sizeof *r->binds);
-    r->cells = calloc(width, sizeof *r->cells);
+    r->binds = calloc(2 * width, sizeof *r->binds);
+    r->cells = calloc(2 * width, sizeof *r->cells);
     if (!r->binds || !r->cells) return dc_fail_memory(err);
     for (size_t i = 0; i < width; i++) DC_TRY(bind_cell(r, i, FIRST_BUFFER_BYTES, err));
 
     DC_TRY(prepare(r, query, err));
+    if (r->epoch_count > 0) bind_epochs(r, query->columns);
     dc_db_watch_enter(my->watch, my->base.ctx, my);
     r->streaming = my->api.mysql_stmt_execute(r->statement) == 0;
     DC_TRY(dc_db_watch_leave(
         my->watch, r->streaming ? DC_OK : dc_mysql_fail_statement(my, r->statement, err), err));
-    if (my->api.mysql_stmt_field_count(r->statement) != width)
+    if (my->api.mysql_stmt_field_count(r->statement) != width + r->epoch_count)
         return dc_fail(err, DC_ERR_CONFIG, "the query's columns changed while the job ran");
     return bind_row(r, err);
 }

@@ -59,7 +59,8 @@ static dc_status copy_rows(dc_db_loader *loader, const dc_batch *batch, const ui
     if (st != DC_ERR_DATA) return st;
 
     dc_error ending;
-    if (dc_pg_finish(pg, pg->pq.PQputCopyEnd(pg->conn, "bad row"), NULL, &ending) == DC_ERR_IO)
+    if (dc_pg_finish(pg, pg->pq.PQputCopyEnd(pg->conn, "bad row"), NULL, &ending) ==
+        DC_ERR_DISCONNECTED)
         *err = ending;
     return dc_failure(err->code);
 }
