@@ -24,7 +24,31 @@ typedef struct pg_loader {
     const char **values;
     int *sizes;
     int *formats;
+    bool
+        returns_counts; /* the statement gives how many rows it inserted, and how many it updated */
 } pg_loader;
+
+static bool updates(const pg_loader *self)
+{
+    return self->load->mode == DC_DB_UPDATE || self->load->mode == DC_DB_REPLACE;
+}
+
+static dc_status finish_and_count(pg_loader *self, int sent, dc_error *err)
+{
+    const dc_pg_api *pq = &self->pg->pq;
+    dc_db_counts *counts = &self->base.counts;
+    PGresult *result = NULL;
+    DC_TRY(dc_pg_finish(self->pg, sent, &result, err));
+    if (self->returns_counts && pq->PQntuples(result) == 1 && pq->PQnfields(result) == 2) {
+        counts->inserted += strtoull(pq->PQgetvalue(result, 0, 0), NULL, 10);
+        counts->updated += strtoull(pq->PQgetvalue(result, 0, 1), NULL, 10);
+    } else {
+        *(updates(self) ? &counts->upserted : &counts->inserted) +=
+            strtoull(pq->PQcmdTuples(result), NULL, 10);
+    }
+    pq->PQclear(result);
+    return DC_OK;
+}
 
 static dc_status put_data(pg_loader *self, dc_error *err)
 {
@@ -55,7 +79,7 @@ static dc_status copy_rows(dc_db_loader *loader, const dc_batch *batch, const ui
     dc_pg *pg = self->pg;
     DC_TRY(dc_pg_finish(pg, pg->pq.PQsendQuery(pg->conn, dc_buf_text(&self->sql)), NULL, err));
     dc_code st = stream_rows(self, batch, rows, count, err);
-    if (st == DC_OK) return dc_pg_finish(pg, pg->pq.PQputCopyEnd(pg->conn, NULL), NULL, err);
+    if (st == DC_OK) return finish_and_count(self, pg->pq.PQputCopyEnd(pg->conn, NULL), err);
     if (st != DC_ERR_DATA) return st;
 
     dc_error ending;
@@ -93,7 +117,7 @@ static dc_status insert_run(pg_loader *self, const dc_batch *batch, const uint32
     dc_pg *pg = self->pg;
     int sent = pg->pq.PQsendQueryParams(pg->conn, dc_buf_text(&self->sql), (int)batch->width, NULL,
                                         self->values, self->sizes, self->formats, 0);
-    return dc_pg_finish(pg, sent, NULL, err);
+    return finish_and_count(self, sent, err);
 }
 
 static dc_status hash_key(pg_loader *self, const dc_batch *batch, size_t row, uint64_t *out,
@@ -131,10 +155,9 @@ static dc_status insert_rows(dc_db_loader *loader, const dc_batch *batch, const 
                              size_t count, dc_error *err)
 {
     pg_loader *self = (pg_loader *)loader;
-    bool updates = self->load->mode == DC_DB_UPDATE || self->load->mode == DC_DB_REPLACE;
     for (size_t done = 0, run; done < count; done += run) {
         run = count - done;
-        if (updates) DC_TRY(count_distinct_run(self, batch, rows + done, run, &run, err));
+        if (updates(self)) DC_TRY(count_distinct_run(self, batch, rows + done, run, &run, err));
         DC_TRY(insert_run(self, batch, rows + done, run, err));
     }
     return DC_OK;
@@ -176,6 +199,16 @@ static dc_status prepare_insert(pg_loader *self, dc_error *err)
     self->formats = dc_arena_alloc(&self->arena, width, sizeof *self->formats);
     if (!self->values || !self->sizes || !self->formats) return dc_fail_memory(err);
 
+    /* A row that an upsert has updated keeps the mark of its lock in xmax. */
+    int64_t shows_xmax = 0;
+    if (updates(self))
+        DC_TRY(dc_pg_ask(self->pg,
+                         "SELECT count(*) FROM pg_catalog.pg_class WHERE oid = $1::regclass AND "
+                         "relkind = 'r' AND NOT relhasrules AND NOT relrowsecurity AND "
+                         "pg_catalog.has_table_privilege(oid, 'SELECT')",
+                         self->load->table, &shows_xmax, err));
+    self->returns_counts = shows_xmax > 0;
+    if (self->returns_counts) DC_TRY(dc_buf_append_text(&self->sql, "WITH w AS (", err));
     DC_TRY(dc_pg_insert_into(self->pg, self->load, &self->sql, err));
     for (size_t i = 0; i < width; i++) {
         const char *type = self->load->columns.items[i].type_name;
@@ -184,7 +217,12 @@ static dc_status prepare_insert(pg_loader *self, dc_error *err)
                              i > 0 ? "," : " SELECT", i + 1, goes_as_text(self, i) ? "text" : type,
                              type));
     }
-    return dc_sql_on_conflict(&self->pg->base, self->load, &self->sql, err);
+    DC_TRY(dc_sql_on_conflict(&self->pg->base, self->load, &self->sql, err));
+    if (!self->returns_counts) return DC_OK;
+    return dc_buf_append_text(&self->sql,
+                              " RETURNING xmax = 0 AS fresh) SELECT count(*) FILTER (WHERE fresh), "
+                              "count(*) FILTER (WHERE NOT fresh) FROM w",
+                              err);
 }
 
 static dc_status prepare(pg_loader *self, dc_error *err)

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "db/catalog.h"
 #include "db/sqlite/client.h"
 #include "db/sqlite/number.h"
 #include "db/table_name.h"
@@ -16,6 +17,9 @@ typedef struct loader {
     dc_buf bytes;
     dc_arena arena;
     bool *fills_nulls; /* by column */
+    bool upserts;
+    bool is_view;
+    bool refers_to_itself;
 } loader;
 
 static int bind_text(loader *l, int place, dc_slice text, sqlite3_destructor_type lifetime)
@@ -115,17 +119,47 @@ static dc_status send_row(loader *l, const dc_batch *batch, size_t row, dc_error
             return dc_fail(err, DC_ERR_DATA, "SQLite cannot hold the value of column \"%s\"",
                            l->columns.items[i].name);
     }
-    bool done = l->lite->api.sqlite3_step(l->statement) == SQLITE_DONE;
+    const dc_sqlite_api *api = &l->lite->api;
+    int earlier = api->sqlite3_total_changes(l->lite->file);
+    bool done = api->sqlite3_step(l->statement) == SQLITE_DONE;
     dc_code st = done ? DC_OK : dc_sqlite_fail(l->lite, err);
-    l->lite->api.sqlite3_reset(l->statement);
+    api->sqlite3_reset(l->statement);
+    /* Of a view, only what its trigger did is counted. */
+    bool stored = l->is_view ? api->sqlite3_total_changes(l->lite->file) != earlier
+                             : api->sqlite3_changes(l->lite->file) > 0;
+    *(l->upserts ? &l->base.counts.upserted : &l->base.counts.inserted) += done && stored;
     return st;
+}
+
+static bool has_broken_keys(const loader *l)
+{
+    int now = 0, most;
+    l->lite->api.sqlite3_db_status(l->lite->file, SQLITE_DBSTATUS_DEFERRED_FKS, &now, &most, 0);
+    return now > 0;
 }
 
 static dc_status send_rows(dc_db_loader *base, const dc_batch *batch, const uint32_t *rows,
                            size_t count, dc_error *err)
 {
-    for (size_t i = 0; i < count; i++) DC_TRY(send_row((loader *)base, batch, rows[i], err));
-    return DC_OK;
+    loader *l = (loader *)base;
+    /* A deferred key would fail the COMMIT, which names no row. A later row may still mend one that
+     * is broken already, or that refers to this table. */
+    bool checks_keys = !l->refers_to_itself && !has_broken_keys(l);
+    for (size_t i = 0; i < count; i++) DC_TRY(send_row(l, batch, rows[i], err));
+    return checks_keys && has_broken_keys(l)
+               ? dc_fail(err, DC_ERR_DATA, "FOREIGN KEY constraint failed")
+               : DC_OK;
+}
+
+static dc_status survey_table(loader *l, const dc_db_load *load, dc_error *err)
+{
+    dc_db *db = &l->lite->base;
+    dc_db_location found;
+    DC_TRY(dc_db_locate(db, load->table, &l->arena, &found, err));
+    l->upserts = load->mode == DC_DB_UPDATE || load->mode == DC_DB_REPLACE;
+    l->is_view = found.query != NULL;
+    return dc_db_ask_flag(db, db->dialect->loading->self_references, &found.relation,
+                          &l->refers_to_itself, err);
 }
 
 static void audit(dc_db_loader *base, const dc_batch *batch, dc_notes *notes)
@@ -187,6 +221,7 @@ dc_status dc_sqlite_load(dc_db *db, const dc_db_load *load, dc_db_loader **out, 
     *l = (loader){.base = {&ops}, .lite = dc_sqlite_of(db), .columns = load->columns};
     dc_code st = db->dialect->write_statement(db, load, &l->bytes, err);
     if (st == DC_OK) st = dc_sqlite_prepare(l->lite, dc_buf_text(&l->bytes), &l->statement, err);
+    if (st == DC_OK) st = survey_table(l, load, err);
     if (st == DC_OK) st = find_filled_columns(l, load->table, err);
     if (st == DC_OK)
         *out = &l->base;
