@@ -13,7 +13,7 @@ from harness import classpath, java
 COLUMNS = decimals.COLUMNS | times.COLUMNS
 ROWS = [(*row, *times.ROWS[at % len(times.ROWS)]) for at, row in enumerate(decimals.TEXTS)]
 CHOICES = [
-    {"parquetCalendar": "hybrid"},
+    {"parquetCalendar": "proleptic"},
     {"parquetDecimal": "integer", "parquetTimestamp": "micros"},
     {"parquetDecimal": "binary", "parquetTimeZone": "Asia/Shanghai", "parquetCalendar": "hybrid"},
     {},
@@ -42,7 +42,7 @@ def test_it_reads_each_form_of_decimal_and_timestamp_in_another_zone(decant, tmp
     assert len(found) == len(ROWS) * len(paths)
     for number, options in enumerate(CHOICES):
         expected = list(map(comparable, ROWS))
-        if not options:  # Hive counts an INT96's days in the hybrid calendar, whatever the mark.
+        if number == 0:  # Hive counts an INT96's days in the hybrid calendar, whatever the mark.
             expected = [
                 (*row[:-1], row[-1].replace("1200-06-15", "1200-06-08")) for row in expected
             ]

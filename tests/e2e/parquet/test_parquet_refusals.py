@@ -6,7 +6,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from e2e.orc.inspected import assert_same_rows, inspected
-from e2e.parquet.files import parquet_reader, write_rows
+from e2e.parquet.files import duck, parquet_reader, write_rows
 from harness import job, snapshot, text_writer
 
 INT32, BYTES = 1, 6
@@ -59,17 +59,25 @@ def page(entries, body, encoding=0, size=None):
     return thrift(header)[1] + body
 
 
-def file(schema, rows, *chunks, codec=0, total=None, column=None):
-    """One column, with an (entries, pages) pair for each of its leaves."""
+def file(schema, rows, *chunks, codec=0, total=None, column=None, writer=None):
+    """One column, with (entries, pages) for each of its leaves, and perhaps a false size."""
     data, columns = b"PAR1", []
-    for (entries, pages), element in zip(chunks, (e for e in schema if 1 in e), strict=False):
-        sizes = {5: I64(entries), 6: I64(len(pages)), 7: I64(len(pages)), 9: I64(len(data))}
+    for (entries, pages, *size), element in zip(
+        chunks, (e for e in schema if 1 in e), strict=False
+    ):
+        sizes = {
+            5: I64(entries),
+            6: I64(len(pages)),
+            7: I64(*size or [len(pages)]),
+            9: I64(len(data)),
+        }
         columns.append(
             {2: I64(0), 3: {1: element[1], 2: [0], 3: [b"c"], 4: codec} | sizes} | (column or {})
         )
         data += pages
     groups = [{1: columns, 2: I64(0), 3: I64(rows)}]
-    footer = thrift({1: 1, 2: [{4: b"m", 5: 1}, *schema], 3: I64(total or rows), 4: groups})[1]
+    total = I64(rows if total is None else total)
+    footer = thrift({1: 1, 2: [{4: b"m", 5: 1}, *schema], 3: total, 4: groups, 6: writer})[1]
     return data + footer + struct.pack("<I", len(footer)) + b"PAR1"
 
 
@@ -112,15 +120,34 @@ MAP = [
     group(b"kv", REPEATED, 2),
     *[leaf(b"x", REQUIRED)] * 2,
 ]
+DICTIONARY_HEADER = thrift({1: 2, 2: 4, 3: 4, 7: {1: 1, 2: 2}})[1]
+AFTER_THE_HEADER = ints(7) + page(1, b"\x01\x02\x00", encoding=2)
+UNDERSTATED = (1, DICTIONARY_HEADER + AFTER_THE_HEADER, len(AFTER_THE_HEADER))
+OLD_WRITERS = {
+    "no version": file(FLAT, 1, UNDERSTATED, writer=b"parquet-mr"),
+    "1.2.8": file(FLAT, 1, UNDERSTATED, writer=b"parquet-mr version 1.2.8"),
+    "no total": file(FLAT, 1, ONE, total=0),
+}
+
+
+@pytest.mark.parametrize("writer", OLD_WRITERS)
+def test_old_writers_slips_are_forgiven_as_others_forgive_them(decant, tmp_path, writer):
+    path = tmp_path / "in.parquet"
+    path.write_bytes(OLD_WRITERS[writer])
+    assert inspected(decant, path) == pq.read_table(path).to_pylist() == [{"c": 7}]
+    assert duck(f"select * from '{path}'") == [(7,)]
+
+
 HUGE = 2**31 - 1
 REFUSED = {
     "not a Parquet file": b"id,amount\n1,2\n",
-    "It looks like ORC": b"ORC" + GOOD,
+    '"fileType" to "orc"': b"ORC" + GOOD,
     "cut off": GOOD[:-3],
     "encrypted Parquet files": b"PARE" + GOOD[4:-4] + b"PARE",
     "encrypted columns": file(FLAT, 1, ONE, column={8: {1: {}}}),
     "footer is longer than itself": GOOD[:-8] + b"\xff\xff\xff\x7fPAR1",
     "footer is malformed": b"PAR1" + b"\x1c" * 5000 + struct.pack("<I", 5000) + b"PAR1",
+    "header is malformed": file(FLAT, 1, UNDERSTATED, writer=b"parquet-mr version 1.10.0"),
     "do not add up": file(FLAT, 1, ONE, total=2),
     "has not the rows of its row group": file(FLAT, 2**62, ONE),
     "more rows than its row group": file([OUTER, leaf(b"e", REPEATED)], 1, TWO_ROWS),

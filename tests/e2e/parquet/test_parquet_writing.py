@@ -187,7 +187,7 @@ def test_rows_keep_their_order_around_a_refused_one(decant, tmp_path):
 
 def test_an_instant_stays_one(decant, tmp_path):
     columns = {"t": "timestamp with local time zone"}
-    path = write_rows(decant, tmp_path / "out", columns, [["2031-07-09 08:00:00.000001"]])
+    path = write_rows(decant, tmp_path / "out", columns, [["2031-07-09 08:00:00.000001+08:00"]])
     assert pq.read_table(path).schema.types == [pa.timestamp("us", "UTC")]
     assert inspected(decant, path) == [{"t": "2031-07-09 00:00:00.000001Z"}]
 

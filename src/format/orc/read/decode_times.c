@@ -40,6 +40,12 @@ static dc_status find_zone(dc_orc_scan *scan, const dc_zone **out, dc_error *err
 {
     dc_slice name = scan->layout.zone;
     *out = scan->default_zone;
+    if (name.size == 0 && !*out && scan->file.writer == DC_ORC_WRITER_JAVA) {
+        /* Hive up to 1.1 counted in its own zone, whose summer time only the user can tell us. */
+        dc_error_set(err, DC_ERR_CONFIG, "the file does not name the time zone of its timestamps");
+        return dc_error_hint(err, "Set common.column.timeZone, or the reader's \"orcTimeZone\", to "
+                                  "the zone of the cluster that wrote it.");
+    }
     if (name.size == 0) return DC_OK;
     if (!scan->named_zone || !dc_slice_equal(name, dc_slice_of(dc_zone_name(scan->named_zone)))) {
         if (memchr(name.data, '\0', name.size))

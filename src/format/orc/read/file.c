@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <strings.h>
 
+#include "format/list.h"
 #include "format/orc/read/limits.h"
 #include "format/orc/read/proto.h"
 
@@ -23,9 +24,7 @@ static dc_status check_header(dc_input *input, dc_error *err)
     DC_TRY(dc_input_read_at(input, 0, magic, DC_MIN(input->size, sizeof magic), err));
     if (memcmp(magic, DC_ORC_MAGIC, DC_ORC_MAGIC_BYTES) == 0) return DC_OK;
     dc_error_set(err, DC_ERR_CORRUPT, "not an ORC file: it does not begin with \"ORC\"");
-    if (memcmp(magic, "PAR1", 4) == 0)
-        return dc_error_hint(err, "It looks like Parquet: set \"fileType\" to \"parquet\".");
-    return dc_error_hint(err, "Check \"fileType\", and that the path holds only ORC files.");
+    return dc_format_hint_at_other(input, err);
 }
 
 static dc_status fail_cut_off(dc_error *err)

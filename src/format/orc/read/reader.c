@@ -67,7 +67,6 @@ static dc_status describe(const dc_context *ctx, const void *settings, dc_input 
 
 const dc_format_reader dc_orc_reader = {
     .options = dc_orc_reader_options,
-    .magic = DC_ORC_MAGIC,
     .configure = configure,
     .split = split,
     .open = dc_orc_open_source,

@@ -2,8 +2,12 @@
 
 #include <inttypes.h>
 
+#include "format/list.h"
+#include "types/scan.h"
+
 enum {
-    TAIL_BYTES = DC_PARQUET_LENGTH_BYTES + DC_PARQUET_MAGIC_BYTES
+    TAIL_BYTES = DC_PARQUET_LENGTH_BYTES + DC_PARQUET_MAGIC_BYTES,
+    MAX_DICTIONARY_HEADER_BYTES = 32, /* three numbers, a checksum, and two numbers more */
 };
 
 static dc_status check_start(dc_input *input, dc_error *err)
@@ -14,9 +18,7 @@ static dc_status check_start(dc_input *input, dc_error *err)
     if (memcmp(magic, DC_PARQUET_ENCRYPTED_MAGIC, sizeof magic) == 0)
         return dc_fail(err, DC_ERR_UNSUPPORTED, "encrypted Parquet files cannot be read");
     dc_error_set(err, DC_ERR_CORRUPT, "not a Parquet file: it does not begin with \"PAR1\"");
-    if (memcmp(magic, "ORC", 3) == 0)
-        return dc_error_hint(err, "It looks like ORC: set \"fileType\" to \"orc\".");
-    return dc_error_hint(err, "Check \"fileType\", and that the path holds only Parquet files.");
+    return dc_format_hint_at_other(input, err);
 }
 
 static dc_status read_footer(dc_parquet_file *file, dc_error *err)
@@ -56,6 +58,23 @@ static void place_chunk(const dc_compact_value *fields, dc_parquet_chunk *out)
     out->size = (uint64_t)fields[DC_PARQUET_CHUNK_STORED_BYTES].number;
 }
 
+/* Before 1.2.9, parquet-mr left the header of the dictionary's page out of a chunk's size. Its
+ * first releases gave no version at all. */
+static bool understates_chunks(const dc_parquet_file *file)
+{
+    static const char prefix[] = DC_PARQUET_JAVA_WRITER " version ";
+    dc_slice writer = file->fields[DC_PARQUET_FILE_CREATED_BY].bytes;
+    if (dc_slice_equal(writer, dc_slice_of(DC_PARQUET_JAVA_WRITER))) return true;
+    dc_cursor text = dc_cursor_over(writer);
+    int major, minor, patch;
+    if (!dc_slice_equal(dc_cursor_take(&text, strlen(prefix)), dc_slice_of(prefix)) ||
+        !dc_take_number(&text, 1, 2, &major) || !dc_take_char(&text, '.') ||
+        !dc_take_number(&text, 1, 2, &minor) || !dc_take_char(&text, '.') ||
+        !dc_take_number(&text, 1, 2, &patch))
+        return false;
+    return major * 10000 + minor * 100 + patch < 10209;
+}
+
 dc_status dc_parquet_chunk_read(const dc_parquet_file *file, const dc_compact_value *column,
                                 dc_parquet_chunk *out, dc_error *err)
 {
@@ -81,6 +100,8 @@ dc_status dc_parquet_chunk_read(const dc_parquet_file *file, const dc_compact_va
     if (out->offset < DC_PARQUET_MAGIC_BYTES || out->offset > file->data_end ||
         out->size > file->data_end - out->offset)
         return dc_parquet_fail_damaged(err, "a column's chunk lies outside it");
+    if (understates_chunks(file))
+        out->size = DC_MIN(out->size + MAX_DICTIONARY_HEADER_BYTES, file->data_end - out->offset);
     return DC_OK;
 }
 
@@ -126,7 +147,9 @@ static dc_status read_groups(dc_parquet_file *file, dc_error *err)
         place_group(file, group);
         file->rows += rows;
     }
-    if (file->rows != (uint64_t)file->fields[DC_PARQUET_FILE_ROWS].number)
+    /* Early releases of parquet-rs left the total at 0. */
+    uint64_t total = (uint64_t)file->fields[DC_PARQUET_FILE_ROWS].number;
+    if (total != 0 && total != file->rows)
         return dc_parquet_fail_damaged(err, "its row groups do not add up to its count of rows");
     return DC_OK;
 }

@@ -147,7 +147,6 @@ static dc_status describe(const dc_context *ctx, const void *given, dc_input *in
 
 const dc_format_reader dc_parquet_reader = {
     .options = dc_parquet_reader_options,
-    .magic = DC_PARQUET_MAGIC,
     .configure = configure,
     .split = split,
     .open = dc_parquet_open_source,

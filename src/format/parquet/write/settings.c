@@ -21,6 +21,7 @@ static const dc_parquet_compression codecs[] = {
 };
 
 enum {
+    CALENDAR_UNSET = -1,
     CALENDAR_PROLEPTIC,
     CALENDAR_HYBRID
 };
@@ -59,11 +60,11 @@ const dc_option dc_parquet_writer_options[] = {
      .help = "If false, parquetTimeZone defaults to common.column.timeZone, or to GMT+8."},
     {.name = "parquetCalendar",
      .type = DC_OPT_CHOICE,
-     .def = "proleptic",
      .choices = (const char *const[]){"proleptic", "hybrid", NULL},
      FIELD(calendar),
-     .help = "The calendar of days before 15 October 1582. Hive needs hybrid; Impala, "
-             "Arrow and DuckDB assume proleptic; Spark 3 reads both."},
+     .help = "The calendar of days before 15 October 1582. Hive needs hybrid; Arrow and DuckDB "
+             "need proleptic; Spark 3 reads both. Unless set, it is hybrid with int96 timestamps, "
+             "and proleptic with the others."},
     {.name = "parquetSchema",
      .type = DC_OPT_STRING,
      FIELD(message),
@@ -105,7 +106,7 @@ dc_status dc_parquet_write_configure(json_object *parameters, const dc_schema *s
                                      const dc_cast_rules *rules, dc_arena *arena,
                                      const void **settings, dc_error *err)
 {
-    write_options options = {.stored_as_is = true};
+    write_options options = {.stored_as_is = true, .calendar = CALENDAR_UNSET};
     DC_TRY(dc_options_read(dc_parquet_writer_options, parameters, arena, &options, err));
     DC_TRY(dc_hive_schema_check(schema, "a Parquet file", "Hive's Parquet", err));
     dc_parquet_write_settings *made = dc_arena_alloc(arena, 1, sizeof *made);
@@ -115,6 +116,9 @@ dc_status dc_parquet_write_configure(json_object *parameters, const dc_schema *s
     for (size_t i = 0; i < schema->count; i++) forms[i] = options.forms;
     if (options.message && *options.message)
         DC_TRY(dc_parquet_follow_message(options.message, schema, arena, forms, err));
+    /* A job that asks for INT64 timestamps has left behind the readers that need hybrid days. */
+    if (options.calendar == CALENDAR_UNSET)
+        options.calendar = options.forms.timestamp ? CALENDAR_PROLEPTIC : CALENDAR_HYBRID;
     *made = (dc_parquet_write_settings){.schema = *schema,
                                         .forms = forms,
                                         .compression = codecs[options.compress],

@@ -85,10 +85,10 @@ static void store_reals(const void *values, size_t count, size_t width, char *ou
 static void store_int96(const dc_parquet_write_settings *settings, const dc_timestamp *values,
                         size_t count, char *restrict out)
 {
-    bool moves = settings->zone || settings->hybrid;
     for (size_t i = 0; i < count; i++, out += DC_PARQUET_INT96_BYTES) {
         dc_timestamp time = values[i];
-        if (moves) time.seconds = dc_parquet_int96_seconds(settings, time.seconds);
+        if (settings->zone || time.seconds < DC_PARQUET_YEAR_1900_SECONDS)
+            time.seconds = dc_parquet_int96_seconds(settings, time.seconds);
         uint64_t seconds =
             (uint64_t)(time.seconds + (int64_t)DC_PARQUET_EPOCH_JULIAN_DAY * DC_DAY_SECONDS);
         dc_store_le(out, seconds % DC_DAY_SECONDS * DC_SECOND_NANOS + (uint64_t)time.nanos, 8);

@@ -80,13 +80,29 @@ static dc_timestamp fit_timestamp(dc_cell_visit *visit, const dc_type *type, dc_
     return value;
 }
 
+/* It takes in the undefined values of NULL rows, which can only cost the slower look. */
+static bool has_early_values(const dc_column *column)
+{
+    bool early = false;
+    if (column->type->kind == DC_DATE) {
+        const int64_t *days = DC_VALUES(column, int64_t);
+        for (size_t row = 0; row < column->rows; row++) early |= days[row] < DC_GREGORIAN_START_DAY;
+    } else {
+        const dc_timestamp *values = DC_VALUES(column, dc_timestamp);
+        for (size_t row = 0; row < column->rows; row++)
+            early |= values[row].seconds < DC_PARQUET_YEAR_1900_SECONDS;
+    }
+    return early;
+}
+
 static bool may_misfit(const dc_cell_visit *visit, const dc_column *column)
 {
     const dc_parquet_write_settings *settings = visit->settings;
     dc_kind kind = column->type->kind;
-    if (settings->hybrid || kind == DC_DATE) return settings->hybrid;
-    return dc_parquet_unit_for(settings->forms[visit->position], kind) ||
-           !dc_zone_is_fixed(settings->zone);
+    if (kind != DC_DATE && (dc_parquet_unit_for(settings->forms[visit->position], kind) ||
+                            !dc_zone_is_fixed(settings->zone)))
+        return true;
+    return settings->hybrid && has_early_values(column);
 }
 
 const dc_fitting_rules dc_parquet_fitting_rules = {may_misfit, fit_day, fit_timestamp,
