@@ -58,8 +58,6 @@ json_object *dc_option_value(const dc_option *option, const json_object *object)
  * unknown keys are never shown. `where` names the object. */
 dc_status dc_options_check_keys(const dc_option *const *tables, json_object *object,
                                 const char *where, dc_log *log, dc_error *err);
-void dc_options_warn_unknown(const dc_option *const *tables, json_object *object, const char *where,
-                             dc_log *log);
 
 /* Tells the log of every secret option's value. */
 dc_status dc_options_hide_secrets(const dc_option *const *tables, json_object *object, dc_log *log,

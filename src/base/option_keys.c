@@ -187,14 +187,6 @@ dc_status dc_options_check_keys(const dc_option *const *tables, json_object *obj
     return check_keys(tables, NULL, object, where, log, err);
 }
 
-void dc_options_warn_unknown(const dc_option *const *tables, json_object *object, const char *where,
-                             dc_log *log)
-{
-    dc_error err;
-    if (check_keys(tables, NULL, object, where, log, &err) != DC_OK)
-        dc_log_failure(log, DC_LOG_WARN, &err);
-}
-
 dc_status dc_options_hide_secrets(const dc_option *const *tables, json_object *object, dc_log *log,
                                   dc_error *err)
 {

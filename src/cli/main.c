@@ -1,16 +1,14 @@
 /* Picks the command, gives it a log and the signals, and turns its outcome into an exit code. */
-#include <errno.h>
 #include <signal.h>
 #include <strings.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "app/bundle.h"
-#include "base/system.h"
 #include "cli/commands.h"
 #include "cli/datax.h"
 #include "cli/help.h"
 #include "cli/progress.h"
+#include "cli/report_flags.h"
 
 const dc_command *const dc_commands[] = {
     &dc_init_command,    &dc_check_command,   &dc_run_command,      &dc_verify_command,
@@ -57,14 +55,6 @@ static int refuse_call(const dc_error *err, const dc_command *command)
     return DC_EXIT_USAGE;
 }
 
-static dc_status open_log_copy(const char *path, dc_cli_log *log, dc_error *err)
-{
-    if (!path) return DC_OK;
-    dc_make_folders_for(path, S_IRWXU | S_IRWXG | S_IRWXO);
-    log->copy = fopen(path, "ae");
-    return log->copy ? DC_OK : dc_fail_errno(err, errno, "could not open the log \"%s\"", path);
-}
-
 static dc_status run_at_site(dc_context *ctx, dc_call call, dc_error *err)
 {
     dc_site_file site;
@@ -90,11 +80,13 @@ static int run_call(dc_call call, dc_log_level level)
     }
     catch_signals();
     call.log = &log;
-    dc_code st = open_log_copy(dc_call_value(&call, "log"), &log, &err);
+    dc_report_flags reports = {&call, &log};
+    call.gate = (dc_job_gate){dc_report_flags_check_job, &reports};
+    dc_code st = dc_report_flags_start(&reports, &err);
     if (st == DC_OK) st = run_at_site(&ctx, call, &err);
     if (st != DC_OK && st != DC_ERR_USAGE) dc_log_failure(ctx.log, DC_LOG_ERROR, &err);
     dc_log_free(ctx.log);
-    if (log.copy) (void)fclose(log.copy);
+    dc_report_flags_end(&reports);
     if (st == DC_OK) return DC_EXIT_OK;
     if (st == DC_ERR_USAGE) return refuse_call(&err, call.command);
     return stop_requested ? DC_EXIT_STOPPED : DC_EXIT_FAILED;

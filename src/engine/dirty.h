@@ -32,7 +32,7 @@ typedef struct dc_dirty_row {
     const char *column; /* NULL for the whole row */
     const dc_note *note;
     bool from_sink;    /* the note is the sink's, so the source read the row well */
-    const dc_job *job; /* whose transformers may conceal columns */
+    const dc_job *job; /* whose transformers conceal columns; NULL if they have run */
 } dc_dirty_row;
 
 /* Reports the row. Fails with DC_ERR_DATA if the job may not skip it. */

@@ -226,7 +226,7 @@ static dc_status read_common(json_object *object, dc_arena *arena, dc_cast_rules
     common_conf conf = {0};
     DC_TRY(dc_options_read(dc_common_column_options, object, arena, &conf, err));
     *out = conf.rules;
-    if (conf.zone && *conf.zone) DC_TRY(dc_zone_load(conf.zone, arena, &out->zone, err));
+    if (conf.zone) DC_TRY(dc_zone_load(conf.zone, arena, &out->zone, err));
     DC_TRY(check_date_format(&out->datetime_format, DEFAULT_DATETIME_FORMAT, arena, err));
     DC_TRY(check_date_format(&out->day_format, DEFAULT_DAY_FORMAT, arena, err));
     DC_TRY(check_date_format(&out->time_format, DEFAULT_TIME_FORMAT, arena, err));

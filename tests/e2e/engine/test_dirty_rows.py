@@ -60,15 +60,14 @@ def test_limits(decant, load, target, limit, passes):
     assert len(orc_rows(target)) == 99 if passes else not any(target.iterdir())
 
 
-def test_datax_mode_skips_what_datax_skips(decant, load, target):
-    result = decant.run(load(hundred_with_one_bad()), "--datax").ok()
+def test_datax_mode_needs_a_limit_too(decant, load, target):
+    decant.run(load(hundred_with_one_bad()), "--datax").failed("abc", "errorLimit")
+    assert not list(target.iterdir())
 
-    assert result.receipt["rows"] == {"read": 100, "written": 99, "dirty": 1, "filtered": 0}
-    assert "abc" in result.output
+    result = decant.run(load(hundred_with_one_bad(), errorLimit={"record": 1}), "--datax").ok()
 
-
-def test_datax_mode_does_not_drop_a_row_that_datax_writes(decant, load):
-    decant.run(load(["1,1000"]), "--datax").failed("DataX would write this row")
+    assert result.rows == {"read": 100, "written": 99, "dirty": 1, "filtered": 0}
+    assert "脏数据" in result.output
 
 
 def test_only_written_rows_are_counted_and_summed(decant, load, target):

@@ -48,7 +48,7 @@ def with_key(described, place, key, value="x"):
         (cards, ("job",), "settings", "setting"),
         (cards, ("job", "setting"), "errorlimt", "errorLimit"),
         (cards, ("job", "setting", "errorLimit"), "records", "record"),
-        (cards, (*READER, "column", 0), "dateFromat", "dateFormat"),
+        (cards, (*READER, "column", 0), "vaule", "value"),
         (cards, (*CONTENT, "writer", "parameter"), "fieldDelimeter", "fieldDelimiter"),
         (from_table, READER, "wher", "where"),
         (from_table, READER, "WHERE", "where"),

@@ -113,7 +113,8 @@ def test_every_type_in_each_encoding(
 
 def test_an_instant_is_given_in_the_jobs_zone(decant, tmp_path, target):
     orc.write_table(pa.table({"at": pa.array([0], pa.timestamp("s", "UTC"))}), tmp_path / "a.orc")
-    decant.run(job(orc_reader(tmp_path / "a.orc", ["string"]), text_writer(target))).ok()
+    reader, common = orc_reader(tmp_path / "a.orc", ["string"]), {"column": {"timeZone": "PRC"}}
+    decant.run(job(reader, text_writer(target), common=common)).ok()
     assert text_lines(target) == ["1970-01-01 08:00:00"]
 
 

@@ -142,7 +142,7 @@ def test_a_filter_compares_stored_numbers_exactly(cells):
 
 def test_a_filter_compares_dates_as_milliseconds_in_the_jobs_zone(cells):
     clocks = ["1970-01-01 08:00:00.999", "1970-01-01 08:00:01", "1970-01-01 08:00:01.001"]
-    assert dropped(cells, clocks, "date", ">=", "1000") == [1, 2]
+    assert dropped(cells, clocks, "date", ">=", "1000", common={"timeZone": "GMT+8"}) == [1, 2]
     assert dropped(cells, clocks, "date", ">=", "1000", common={"timeZone": "UTC"}) == [0, 1, 2]
 
 
@@ -214,7 +214,7 @@ def test_dx_decimal_rounds_once_and_counts(cells):
         (step("dx_replace", 0, "x", ""), "length must be a whole number"),
         (step("dx_pad", "l", 5, ""), "the pad is empty"),
         (step("dx_pad", "left", 5, "0"), 'unknown side "left"'),
-        (step("dx_digest", "sha256", "toLowerCase"), 'unknown digest "sha256"'),
+        (step("dx_digest", "sha3", "toLowerCase"), 'unknown digest "sha3"'),
         (step("dx_filter", "<>", "1"), 'unknown operator "<>"'),
         (step("dx_filter", "=", ""), "is empty"),
         (step("dx_filter", ">", "abc"), '"abc" is no number'),

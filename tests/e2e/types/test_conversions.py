@@ -12,6 +12,7 @@ from e2e.types.cells import DIRTY
 LARGEST = 2**63 - 1
 # 2031-07-09 01:02:03.450 in GMT+8.
 EPOCH_MS = 1941296523450
+AS_IN_DATAX = {"common": {"timeZone": "GMT+8"}, "epochUnit": "millis"}
 NUMBERS_AS_BIGINT = {
     "1.9": 1,
     "-1.9": -1,
@@ -107,7 +108,7 @@ IMPOSSIBLE = {
 
 @pytest.mark.parametrize(("read", "write"), CONVERSIONS)
 def test_conversion(cells, read, write):
-    cells.check(read, write, CONVERSIONS[read, write] | {None: None})
+    cells.check(read, write, CONVERSIONS[read, write] | {None: None}, **AS_IN_DATAX)
 
 
 @pytest.mark.parametrize("read", IMPOSSIBLE)

@@ -10,6 +10,7 @@ from e2e.types.cells import DIRTY
 from harness import data_files
 
 UTC = timezone.utc
+EAST = {"timeZone": "GMT+8"}
 # Half-hour summers, negative ones, the southern half, a skipped day, and changes at odd hours.
 ZONES = [
     "Asia/Shanghai", "America/Chicago", "Europe/Dublin", "Australia/Lord_Howe", "Pacific/Apia",
@@ -52,12 +53,12 @@ def test_instants_meet_wall_clocks_in_the_jobs_zone(cells, name):
     ]
     skipped = sum(text(wall.astimezone(UTC).astimezone(zone)) != text(wall) for wall in walls)
     assert copy.counts(1) == (0, skipped)
+    assert copy.counts(0) == (0, sum(at.astimezone(zone).fold for at in instants))
 
 
 @pytest.mark.parametrize(
     ("name", "clock"),
     [
-        (None, "20:00"),
         ("UTC", "12:00"),
         ("GMT-3:30", "08:30"),
         ("+0545", "17:45"),
@@ -68,7 +69,7 @@ def test_instants_meet_wall_clocks_in_the_jobs_zone(cells, name):
 )
 def test_javas_names_for_zones(cells, name, clock):
     cases = {"2031-07-09T12:00:00Z": f"2031-07-09 {clock}:00"}
-    cells.check("date", "timestamp", cases, common=name and {"timeZone": name})
+    cells.check("date", "timestamp", cases, common={"timeZone": name})
 
 
 @pytest.mark.parametrize("name", ["Asia/Peking", "GMT+25", "Asia", "localtime", ""])
@@ -111,7 +112,7 @@ def test_text_is_parsed_whole_and_only_dates_that_exist(cells):
         "20311309",
         "9999-12-31 23:00:00Z",
     ]
-    cells.check("date", None, cases | dict.fromkeys(wrong, DIRTY))
+    cells.check("date", None, cases | dict.fromkeys(wrong, DIRTY), common=EAST)
 
 
 def test_the_jobs_formats_are_tried_in_order(cells):
@@ -175,7 +176,7 @@ def test_the_jobs_formats_are_tried_in_order(cells):
     ],
 )
 def test_a_columns_pattern(cells, pattern, cases):
-    cells.check({"type": "date", "format": pattern}, None, cases)
+    cells.check({"type": "date", "format": pattern}, None, cases, common=EAST)
 
 
 def test_a_short_year_lies_within_80_years_back_and_20_ahead(cells):
