@@ -72,6 +72,17 @@ static dc_status describe_target(dc_tally *tally, const dc_copy *copy, dc_error 
     return dc_tally_describe(tally, schema, err);
 }
 
+/* The hash of a native value is that of its text, so verify must read the column as the run did. */
+static dc_status mark_natives(json_object *receipt, const dc_copy *copy, dc_error *err)
+{
+    json_object *columns = dc_json_member(receipt, "columns");
+    for (size_t i = 0; i < dc_json_count(columns); i++)
+        if (dc_copy_declared_field(copy, i).native && copy->target.schema.count > 0)
+            DC_TRY(dc_json_set_bool(dc_json_item(columns, i), "native",
+                                    dc_copy_target_field(copy, i).native != NULL, err));
+    return DC_OK;
+}
+
 dc_status dc_receipt_count(json_object *receipt, const dc_copy *copy, json_object *results,
                            dc_row_counts *rows, dc_error *err)
 {
@@ -80,6 +91,7 @@ dc_status dc_receipt_count(json_object *receipt, const dc_copy *copy, json_objec
     for (size_t i = 0; st == DC_OK && i < dc_json_count(results); i++)
         st = dc_tally_merge(&tally, dc_json_member(dc_json_item(results, i), "tally"), err);
     if (st == DC_OK) st = dc_tally_save(&tally, receipt, err);
+    if (st == DC_OK) st = mark_natives(receipt, copy, err);
     *rows = tally.rows;
     dc_tally_release(&tally);
     return st;
