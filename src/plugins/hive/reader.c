@@ -226,6 +226,7 @@ static const dc_reader hivereader = {
     .list_places = dc_hive_reader_list_places,
     .plan = dc_hive_reader_plan,
     .open = dc_hive_reader_open,
+    .open_witnessed = dc_hive_reader_open_witnessed,
 };
 
 const dc_reader *const dc_hive_readers[] = {&hivereader, NULL};

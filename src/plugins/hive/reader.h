@@ -53,5 +53,7 @@ dc_status dc_hive_reader_list_places(void *plugin, json_object *places, dc_error
 dc_status dc_hive_reader_plan(void *plugin, json_object *splits, dc_error *err);
 dc_status dc_hive_reader_open(void *plugin, const dc_context *ctx, json_object *split,
                               dc_source **out, dc_error *err);
+dc_status dc_hive_reader_open_witnessed(void *plugin, const dc_context *ctx, json_object *split,
+                                        dc_testimony *testimony, dc_source **out, dc_error *err);
 
 #endif

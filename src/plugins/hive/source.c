@@ -2,6 +2,7 @@
 #include "plugins/file/source.h"
 
 #include "hive/partition.h"
+#include "plugins/file/witness.h"
 #include "plugins/hive/reader.h"
 
 #define ABSENT SIZE_MAX
@@ -143,4 +144,14 @@ dc_status dc_hive_reader_open(void *plugin, const dc_context *ctx, json_object *
     dc_code st = open_source(plugin, ctx, split, &arena, out, err);
     dc_arena_release(&arena);
     return st;
+}
+
+dc_status dc_hive_reader_open_witnessed(void *plugin, const dc_context *ctx, json_object *split,
+                                        dc_testimony *testimony, dc_source **out, dc_error *err)
+{
+    dc_file_set set;
+    json_object *partition = dc_json_member(split, "partition");
+    DC_TRY(dc_hive_reader_files(plugin, partition, &testimony->arena, &set, err));
+    DC_TRY(dc_file_witness(&set, ctx, split, testimony, err));
+    return dc_hive_reader_open(plugin, ctx, split, out, err);
 }
