@@ -9,7 +9,7 @@
 
 // clang-format off
 #define DC_PG_FUNCTIONS(X) \
-    X(PQbackendPID) X(PQcancel) X(PQclear) X(PQconnectdbParams) X(PQconsumeInput) \
+    X(PQbackendPID) X(PQcancel) X(PQclear) X(PQcmdTuples) X(PQconnectdbParams) X(PQconsumeInput) \
     X(PQerrorMessage) X(PQfinish) X(PQflush) X(PQfmod) X(PQfname) X(PQfreeCancel) X(PQfreemem) \
     X(PQftype) X(PQgetCancel) X(PQgetCopyData) X(PQgetResult) X(PQgetvalue) X(PQisBusy) \
     X(PQnfields) X(PQntuples) X(PQparameterStatus) X(PQputCopyData) X(PQputCopyEnd) \

@@ -15,7 +15,8 @@
     X(sqlite3_errmsg) X(sqlite3_exec) X(sqlite3_finalize) X(sqlite3_get_autocommit) \
     X(sqlite3_open_v2) X(sqlite3_prepare_v2) X(sqlite3_progress_handler) X(sqlite3_reset) \
     X(sqlite3_step) X(sqlite3_value_blob) X(sqlite3_value_bytes) X(sqlite3_value_double) \
-    X(sqlite3_value_int64) X(sqlite3_value_text) X(sqlite3_value_type)
+    X(sqlite3_value_int64) X(sqlite3_value_text) X(sqlite3_value_type) X(sqlite3_changes) \
+    X(sqlite3_db_status) X(sqlite3_total_changes)
 #define DC_SQLITE_MEMBER(name) DC_LIBRARY_FUNCTION(name);
 
 typedef struct dc_sqlite_api {
