@@ -171,7 +171,7 @@ static dc_status bind_column(seq_source *self, const dc_column_spec *spec, dc_te
     if (is_columnar(self) && column->field < self->rows.file.column_count)
         self->rows.groups.columns[column->field].wanted = true;
 
-    DC_TRY(dc_column_init(&column->text, dc_type_simple(DC_STRING), err));
+    DC_TRY(dc_column_init(&column->text, &dc_type_untyped, err));
     const dc_type *type = column->declared;
     if (!settings->hive || !type || (type->kind != DC_BINARY && !dc_kind_is_nested(type->kind)))
         return DC_OK;

@@ -258,7 +258,7 @@ static dc_status bind_column(text_source *self, dc_text_column *column, dc_error
 {
     const dc_text_read_settings *settings = self->settings;
     const dc_type *declared = column->declared;
-    DC_TRY(dc_column_init(&column->text, dc_type_simple(DC_STRING), err));
+    DC_TRY(dc_column_init(&column->text, &dc_type_untyped, err));
     if (!declared && !settings->hive) declared = column->target;
     if (!declared || !(declared->kind == DC_BINARY ? settings->bytes != DC_BYTES_TEXT
                                                    : settings->hive && dc_hive_levels(declared)))
