@@ -38,6 +38,9 @@ static const char *unique_name(const char *given, dc_hive_columns earlier, dc_ar
 static const dc_type *hive_type(const dc_type *type, dc_arena *arena)
 {
     if (type->kind == DC_INSTANT) return dc_type_simple(DC_TIMESTAMP);
+    if (type->meaning == DC_MEANS_ARRAY)
+        return hive_type(&(dc_type){DC_ARRAY, .children = {&(dc_field){.type = type->element}, 1}},
+                         arena);
     if (dc_kind_is_text(type->kind) || type->kind == DC_TIME || type->kind == DC_NUMERIC)
         return dc_type_simple(DC_STRING);
     if (!dc_kind_is_nested(type->kind)) return type;
@@ -59,7 +62,7 @@ bool dc_table_has_instant(const dc_type *type)
 {
     for (size_t i = 0; i < type->children.count; i++)
         if (dc_table_has_instant(type->children.fields[i].type)) return true;
-    return type->kind == DC_INSTANT;
+    return (type->element ? type->element : type)->kind == DC_INSTANT;
 }
 
 dc_status dc_table_columns(const dc_survey *survey, dc_hive_columns *out, dc_error *err)
