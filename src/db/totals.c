@@ -117,11 +117,6 @@ static dc_status add_formula(question *q, size_t column, dc_error *err)
                          column, err);
 }
 
-static bool is_refusal(dc_code st)
-{
-    return st == DC_ERR_CONFIG || st == DC_ERR_DATA;
-}
-
 static dc_status put_question(question *q, dc_db_rows *answer, dc_error *err)
 {
     dc_db_totalling *work = q->work;
@@ -136,7 +131,7 @@ static dc_status put_question(question *q, dc_db_rows *answer, dc_error *err)
         q->text.size = 0;
         DC_TRY(write_select(work, dc_buf_text(&q->list), &q->text, err));
         dc_code st = dc_db_select(work->db, dc_buf_text(&q->text), work->arena, answer, failure);
-        if (is_refusal(st)) continue;
+        if (dc_db_totals_refused(st)) continue;
         if (st != DC_OK && failure != err) *err = *failure;
         DC_TRY(st);
         if (answer->count == 1 && answer->cells[0]) return DC_OK;

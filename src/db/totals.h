@@ -54,8 +54,13 @@ typedef struct dc_db_column_total {
     bool has_rest;                      /* some values fail `exact_if`, and are left out */
 } dc_db_column_total;
 
-/* Counts the rows, and fills an entry of `totals` per column unless that is NULL. DC_ERR_CONFIG or
- * DC_ERR_DATA if the server refuses, as it does where the query cannot be a subquery. */
+/* As a server does where the query cannot be a subquery, or where a total overflows. */
+static inline bool dc_db_totals_refused(dc_code st)
+{
+    return dc_db_is_refusal(st) || st == DC_ERR_DATA;
+}
+
+/* Counts the rows, and fills an entry of `totals` per column unless that is NULL. */
 dc_status dc_db_totals_ask(dc_db_totalling *work, int64_t *rows, dc_db_column_total *totals,
                            dc_error *err);
 /* After that: a query for the values of one column that its total left out. */

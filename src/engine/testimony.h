@@ -1,5 +1,5 @@
-/* What a server itself says of a table or query. verify compares that with the rows that it reads,
- * so that a fault of the reader cannot pass for a right copy. */
+/* What a server itself says of a table or query, or a file of its own rows. verify compares that
+ * with the rows that it reads, so that a fault of the reader cannot pass for a right copy. */
 #ifndef DC_ENGINE_TESTIMONY_H
 #define DC_ENGINE_TESTIMONY_H
 
@@ -26,12 +26,13 @@ typedef struct dc_testified_column {
 /* Filled in by a reader, for one split. Ready when zeroed. */
 typedef struct dc_testimony {
     /* Once the split is open. */
-    const char *witness; /* such as "PostgreSQL" */
-    const char *subject; /* the table or query; the same for all of its splits */
+    const char *witness; /* such as "PostgreSQL"; NULL if there is none */
+    const char *subject; /* the table, query or file; the same for all of its splits */
+    bool is_part;        /* the subject has other splits */
     dc_testified_column *columns;
     size_t width;
 
-    /* After the last row, and for only one split of each subject. They cover the whole subject. */
+    /* After the last row, for at least one split of each subject. They cover the whole subject. */
     bool counted;
     int64_t rows;
     const char *refusal;      /* the server's words, if it gave no count, or no totals */

@@ -3,6 +3,8 @@
 #include <strings.h>
 
 #include "app/probe.h"
+#include "db/product.h"
+#include "plugins/db/statements.h"
 
 static json_object *reader_key(const dc_outline *job, const char *key)
 {
@@ -14,19 +16,37 @@ static json_object *writer_key(const dc_outline *job, const char *key)
     return dc_json_member(job->copy->job->writer.parameters, key);
 }
 
-/* An upsert with no preSql commits by batch, as in DataX. */
+static bool may_remove_rows(const dc_db_writer *writer)
+{
+    const dc_db_dialect *dialect = writer->endpoint.servers[0].logins[0].url.product->dialect;
+    dc_buf statements = {0};
+    dc_error unknown;
+    bool removes = false;
+    for (size_t i = 0; !removes && i < writer->options.before.count; i++)
+        removes = dc_sql_parse_script(writer->options.before.items[i], dialect->loading,
+                                      writer->setup.arena, &statements, &unknown) != DC_OK;
+    for (size_t i = 0; i < DC_BUF_COUNT(&statements, dc_sql_statement); i++) {
+        dc_sql_effect effect = DC_BUF_ITEMS(&statements, dc_sql_statement)[i].effect;
+        removes |= effect == DC_SQL_DELETES || effect == DC_SQL_EMPTIES || effect == DC_SQL_DROPS ||
+                   effect == DC_SQL_CALLS;
+    }
+    dc_buf_release(&statements);
+    return removes;
+}
+
+/* An upsert that removes no rows commits by batch, as in DataX. */
 static bool loads_all_or_nothing(const dc_outline *job)
 {
     const dc_db_writer *writer = dc_probe_db_writer(job->copy);
     if (!writer || writer_key(job, "atomic")) return false;
-    return writer->mode == DC_DB_INSERT || writer->options.before.count > 0;
+    return writer->mode == DC_DB_INSERT || may_remove_rows(writer);
 }
 
 static bool replaces_rows(const dc_outline *job)
 {
     if (job->copy->min_rows >= 0) return false;
     const dc_db_writer *writer = dc_probe_db_writer(job->copy);
-    if (writer) return writer->options.before.count > 0;
+    if (writer) return may_remove_rows(writer);
     const char *mode = json_object_get_string(writer_key(job, "writeMode"));
     return mode && (strcasecmp(mode, "truncate") == 0 || strcasecmp(mode, "overwrite") == 0);
 }
@@ -64,6 +84,12 @@ static bool skips_header(const dc_outline *job)
 static bool checks_header(const dc_outline *job)
 {
     return skips_header(job) && !reader_key(job, "checkHeader");
+}
+
+static bool lists_files(const dc_outline *job)
+{
+    return job->copy->reader->input == DC_INPUT_FILES && reader_key(job, "path") &&
+           !reader_key(job, "everyFile");
 }
 
 static bool is_star(json_object *columns)
@@ -122,6 +148,12 @@ const dc_safer_default dc_safer_defaults[] = {
     {{"header", checks_header,
       "With skipHeader, DataX drops the first line even if it is data. decant then stops.",
       "\"checkHeader\": false"},
+     DC_SITE_READER},
+    {{"unfinished-files", lists_files,
+      "DataX reads a file that is still being copied, such as a.csv._COPYING_, and reads a link "
+      "and "
+      "its file twice. decant skips the first, and reads the second once.",
+      "\"everyFile\": true"},
      DC_SITE_READER},
     {{"column-names", matches_by_name,
       "With \"*\", DataX matches columns by position. decant matches them by name, where both "

@@ -41,6 +41,7 @@ struct dc_audit {
     const char *witness;
     size_t subjects, confirmed_subjects;
     int64_t confirmed_rows;
+    bool unwitnessed; /* some rows are */
     dc_buf text;
     dc_arena arena;
 };
@@ -116,7 +117,7 @@ static dc_status judge(dc_audit *audit, const account *a, dc_error *err)
                                "%s counts %" PRId64 " rows, but decant read %" PRId64 ": %s",
                                said->witness, said->rows, a->rows, said->subject);
     bool same_witness = !audit->witness || strcmp(audit->witness, said->witness) == 0;
-    audit->witness = same_witness ? said->witness : "Each server";
+    audit->witness = same_witness ? said->witness : "each server";
     audit->confirmed_subjects++;
     audit->confirmed_rows += said->rows;
     for (size_t i = 0; i < said->width; i++) DC_TRY(judge_column(audit, a, i, err));
@@ -173,7 +174,7 @@ static dc_status next(dc_source *source, size_t max_rows, dc_batch *out, dc_note
     if (out->rows > 0) return DC_OK;
     self->account = NULL;
     pthread_mutex_lock(&self->audit->lock);
-    st = close_account_take(self->audit, a, self->is_part, err);
+    st = close_account_take(self->audit, a, self->is_part || a->testimony.is_part, err);
     pthread_mutex_unlock(&self->audit->lock);
     return st;
 }
@@ -243,7 +244,11 @@ static dc_status open_inner(audited_source *self, const dc_context *ctx, json_ob
     if (!self->account) return dc_fail_memory(err);
     DC_TRY(copy->reader->open_witnessed(copy->source.self, ctx, split, &self->account->testimony,
                                         &self->inner, err));
-    return start_account(self->account, &self->inner->schema, err);
+    if (self->account->testimony.witness)
+        return start_account(self->account, &self->inner->schema, err);
+    free_account(self->account);
+    self->account = NULL;
+    return DC_OK;
 }
 
 static dc_status open_split(void *user, const dc_context *ctx, json_object *split, dc_source **out,
@@ -256,6 +261,7 @@ static dc_status open_split(void *user, const dc_context *ctx, json_object *spli
     dc_code st = open_inner(self, ctx, split, err);
     if (st == DC_OK) {
         pthread_mutex_lock(&audit->lock);
+        audit->unwitnessed |= !self->account;
         st = note_columns(audit, &self->inner->schema, err);
         pthread_mutex_unlock(&audit->lock);
     }
@@ -356,7 +362,8 @@ dc_status dc_audit_finish(dc_audit *audit, const dc_tally *tally, dc_error *err)
     size_t width = DC_MIN(width_of(audit), DC_BUF_COUNT(&tally->columns, dc_column_tally));
     for (size_t i = 0; i < width; i++)
         DC_TRY(follow_total(audit, i, dc_tally_column(tally, i), err));
-    if (audit->subjects == 0 || audit->confirmed_subjects < audit->subjects) return DC_OK;
+    if (audit->unwitnessed || audit->subjects == 0 || audit->confirmed_subjects < audit->subjects)
+        return DC_OK;
     if (audit->confirmed_rows != tally->rows.read)
         return dc_findings_add(audit->findings, DC_FOUND_MISREAD, err,
                                "%s counts %" PRId64 " rows in the %s, but decant accounts for "

@@ -100,12 +100,21 @@ static dc_status check_runnable(const dc_side *side, dc_error *err)
     return dc_error_hint(err, "A run on this source fails, so the target is no copy of it.");
 }
 
-/* A transformer leaves no note of the values that it edits. */
-static dc_status name_transformers(comparison *c, dc_error *err)
+/* Transformers and shiftTimestamps leave no note of the values that they edit. */
+static dc_status name_edits(comparison *c, dc_error *err)
 {
+    if (c->request->against) return DC_OK;
+    const dc_copy *copy = &c->loaded.copy;
+    for (size_t i = 0; i < copy->target.schema.count; i++) {
+        dc_field field = dc_copy_target_field(copy, i);
+        if (field.rules->shifts_to_utc && field.type && field.type->kind == DC_TIMESTAMP)
+            DC_TRY(dc_findings_add(&c->sides[0].findings, DC_FOUND_DEPARTURE, err,
+                                   "by the job, not a difference: shiftTimestamps moves %s",
+                                   field.name));
+    }
     json_object *content = dc_json_member(dc_json_member(c->loaded.job.root, "job"), "content");
     json_object *entries = dc_json_member(dc_json_item(content, 0), "transformer");
-    for (size_t i = 0; !c->request->against && i < dc_json_count(entries); i++) {
+    for (size_t i = 0; i < dc_json_count(entries); i++) {
         const char *name = dc_json_text(dc_json_item(entries, i), "name");
         if (name && strcmp(name, "dx_filter") != 0)
             DC_TRY(dc_findings_add(&c->sides[0].findings, DC_FOUND_DEPARTURE, err,
@@ -165,17 +174,17 @@ static dc_status compare(comparison *c, dc_error *err)
     DC_TRY(dc_differences_new(&c->differences, err));
     dc_differences_first_taps(c->differences, taps);
     DC_TRY(dc_sides_read(c->sides, taps, err));
-    DC_TRY(name_transformers(c, err));
+    DC_TRY(name_edits(c, err));
     DC_TRY(dc_report_tallies(c->sides, c->out, &outcome, err));
     bool agree = outcome.agree && !found(c, DC_FOUND_DIFFERENCE);
     print_findings(c, !agree);
 
     if (found(c, DC_FOUND_MISREAD)) {
-        dc_error_set(err, DC_ERR_DATA,
-                     "the rows that decant read do not match the server's figures");
-        return dc_error_hint(err,
-                             "Unless the table changed meanwhile, decant or its client library "
-                             "misreads it, and a copy of it cannot be trusted.");
+        dc_error_set(
+            err, DC_ERR_DATA,
+            "the rows that decant read do not match the server's figures, or a file's own");
+        return dc_error_hint(err, "Unless the data changed meanwhile, decant or its client library "
+                                  "misreads it, and a copy of it cannot be trusted.");
     }
     if (!agree) {
         DC_TRY(show_odd_rows(c, err));

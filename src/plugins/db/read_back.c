@@ -1,6 +1,6 @@
 /* The reader with which a writer's tables are verified. */
+#include "plugins/db/load/columns.h"
 #include "plugins/db/writer.h"
-#include "types/names.h"
 
 static dc_status copy_option(const dc_db_writer *writer, const char *name, json_object *to,
                              dc_error *err)
@@ -9,32 +9,18 @@ static dc_status copy_option(const dc_db_writer *writer, const char *name, json_
     return value ? dc_json_set_take(to, name, json_object_get(value), err) : DC_OK;
 }
 
-static bool takes_all_columns(const dc_db_writer *writer)
-{
-    const char *first = writer->options.columns.items[0];
-    return first[strspn(first, " ")] == '*';
-}
-
-/* With "*", the run has put the table's columns in the order of its source's. */
+/* With "*", the run has fitted the table's columns to its source's, in number and in order. */
 static dc_status adopt_order(dc_db_writer *writer, json_object *recorded, dc_error *err)
 {
-    dc_arena *arena = writer->setup.arena;
-    size_t count = writer->columns.count;
-    if (!takes_all_columns(writer) || dc_json_count(recorded) != count) return DC_OK;
-    const char **names = (const char **)dc_arena_alloc(arena, 2 * count, sizeof *names);
-    dc_db_column *ordered = dc_arena_alloc(arena, count, sizeof *ordered);
-    if (!names || !ordered) return dc_fail_memory(err);
-    for (size_t i = 0; i < count; i++) {
-        names[i] = dc_json_text(dc_json_item(recorded, i), "name");
-        names[count + i] = writer->columns.items[i].name;
-        if (!names[i]) return dc_fail(err, DC_ERR_CORRUPT, "the receipt is damaged");
-    }
-    const size_t *order;
-    DC_TRY(dc_names_order((dc_strings){names, count}, (dc_strings){names + count, count}, arena,
-                          &order, err));
-    for (size_t i = 0; order && i < count; i++) ordered[i] = writer->columns.items[order[i]];
-    if (order) writer->columns.items = ordered;
-    return DC_OK;
+    dc_origin origin = {.names.count = dc_json_count(recorded)};
+    const char **names =
+        (const char **)dc_arena_alloc(writer->setup.arena, origin.names.count, sizeof *names);
+    if (!names) return dc_fail_memory(err);
+    for (size_t i = 0; i < origin.names.count; i++)
+        if (!(names[i] = dc_json_text(dc_json_item(recorded, i), "name")))
+            return dc_fail(err, DC_ERR_CORRUPT, "the receipt is damaged");
+    origin.names.items = names;
+    return dc_db_match_columns(writer, &origin, err);
 }
 
 /* The part of a plugin's first URL that names its system, such as "sqlite". */
@@ -79,26 +65,12 @@ static dc_status adopt_types(dc_db_writer *writer, json_object *receipt, dc_erro
     return DC_OK;
 }
 
-/* The writer's "*" may leave columns to the server, and may have another order than the table. */
 static dc_status list_columns(const dc_db_writer *writer, json_object *parameters, dc_error *err)
 {
-    if (!takes_all_columns(writer) || !writer->dialect) {
-        DC_TRY(copy_option(writer, "column", parameters, err));
-        return copy_option(writer, "excludeColumn", parameters, err);
-    }
-    json_object *list;
-    DC_TRY(dc_json_ensure(parameters, "column", json_type_array, &list, err));
-    const char *quotes = writer->dialect->name_quotes;
-    dc_buf name = {0};
-    dc_code st = DC_OK;
-    for (size_t i = 0; st == DC_OK && i < writer->columns.count; i++) {
-        name.size = 0;
-        st = dc_sql_quote(quotes[0], quotes[1], writer->columns.items[i].name, &name, err);
-        if (st == DC_OK)
-            st = dc_json_push_take(list, json_object_new_string(dc_buf_text(&name)), err);
-    }
-    dc_buf_release(&name);
-    return st;
+    if (writer->column_list)
+        return dc_json_set_text(parameters, "column", writer->column_list, err);
+    DC_TRY(copy_option(writer, "column", parameters, err));
+    return copy_option(writer, "excludeColumn", parameters, err);
 }
 
 dc_status dc_db_writer_read_back(void *self, const dc_read_back *which, json_object *reader,

@@ -43,23 +43,18 @@ static dc_status keep_total(dc_db_witness *self, size_t column, const dc_db_colu
     return st == DC_OK && !*kept ? dc_fail_memory(err) : st;
 }
 
-static bool is_refusal(dc_code st)
-{
-    return st == DC_ERR_CONFIG || st == DC_ERR_DATA || st == DC_ERR_DENIED;
-}
-
 static dc_status ask_figures(dc_db_witness *self, dc_error *err)
 {
     dc_testimony *testimony = self->testimony;
     dc_db_column_total *totals = dc_arena_alloc(self->work.arena, testimony->width, sizeof *totals);
     if (!totals) return dc_fail_memory(err);
     dc_code st = dc_db_totals_ask(&self->work, &testimony->rows, totals, err);
-    if (is_refusal(st)) {
+    if (dc_db_totals_refused(st)) {
         testimony->refusal = dc_arena_copy(self->work.arena, dc_slice_of(err->message));
         if (!testimony->refusal) return dc_fail_memory(err);
         st = dc_db_totals_ask(&self->work, &testimony->rows, NULL, err);
     }
-    if (st != DC_OK) return is_refusal(st) ? DC_OK : st;
+    if (st != DC_OK) return dc_db_totals_refused(st) ? DC_OK : st;
     testimony->counted = true;
     for (size_t i = 0; !testimony->refusal && i < testimony->width; i++)
         if (totals[i].terms[0]) DC_TRY(keep_total(self, i, &totals[i], err));
@@ -79,7 +74,7 @@ static dc_status list_other_columns(dc_db_witness *self, dc_error *err)
     dc_db_columns all;
     dc_arena *arena = self->work.arena;
     dc_code st = dc_db_describe_table(self->db, "*", self->table, arena, &all, err);
-    if (st != DC_OK) return is_refusal(st) ? DC_OK : st;
+    if (st != DC_OK) return dc_db_totals_refused(st) ? DC_OK : st;
     dc_strings *others = &self->testimony->other_columns;
     others->items = (const char **)dc_arena_alloc(arena, all.count, sizeof *others->items);
     if (!others->items) return dc_fail_memory(err);

@@ -131,6 +131,7 @@ dc_status dc_written_files_reader(const dc_written_files *files, const dc_read_b
         dc_json_set_text(parameters, "fileType", files->file_type ? files->file_type : "csv", err));
     if (files->format->read_back)
         DC_TRY(files->format->read_back(files->settings, parameters, err));
+    DC_TRY(dc_json_set_bool(parameters, "everyFile", true, err));
     DC_TRY(copy_cluster_options(files->setup->parameters, parameters, err));
     if (files->schema.count > 0)
         DC_TRY(dc_json_ensure(parameters, "column", json_type_array, &columns, err));

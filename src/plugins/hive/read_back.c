@@ -39,6 +39,7 @@ dc_status dc_hive_describe_reader(json_object *parameters, dc_schema columns,
         for (const dc_option *option = tables[i]; option->name; option++)
             DC_TRY(copy_key(parameters, option->name, out, err));
     DC_TRY(copy_key(parameters, "partition", out, err));
+    DC_TRY(dc_json_set_bool(out, "everyFile", true, err));
 
     if (which->receipt) {
         json_object *files = dc_json_member(which->receipt, "files");

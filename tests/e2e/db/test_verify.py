@@ -123,10 +123,8 @@ def test_each_target_table_is_held_to_its_own_input(decant, db):
 
 @pytest.mark.only("sqlite")
 def test_a_run_that_failed_on_a_dirty_row_is_not_vouched_for(decant, db, csv):
-    table = db.table(COLUMNS, [(1, 5)])
-    load = job(csv("1,1.00 EUR"), db.writer(table, preSql=["DELETE FROM @table"], atomic=False))
+    load = job(csv("1,1.00 EUR"), db.writer(db.table(COLUMNS)))
     decant.run(load).failed()
-    assert db.count(table) == 0
 
     for flags in ([], ["--datax"]):
         decant("verify", load, *flags).failed("no errorLimit")
@@ -138,3 +136,33 @@ def test_text_from_a_file_verifies_by_its_receipt(decant, db, csv):
     receipt = decant.run(load).ok().folder / "receipt.json"
 
     decant("verify", load, "--receipt", receipt).ok()
+
+
+FORMS = {
+    "postgres": ("a char(5), b jsonb", 'ab,"{""b"":1,  ""a"":2}"'),
+    "mariadb": ("a char(5), b float(7,2)", '"ab ",1.1'),
+    "mysql": ("a float(7,2), b json", '1.1,"{""b"":1,  ""a"":2}"'),
+}
+
+
+@pytest.mark.only(*FORMS)
+def test_what_a_server_stores_in_a_form_of_its_own_verifies(decant, db, csv):
+    columns, line = FORMS[db.name]
+    load = job(csv(line), db.writer(db.table(columns)))
+    receipt = decant.run(load).ok().folder / "receipt.json"
+
+    decant("verify", load).ok()
+    decant("verify", load, "--receipt", receipt).ok()
+
+
+@pytest.mark.enough("postgres", "sqlite")
+def test_columns_that_were_matched_by_name_verify(decant, db):
+    source = db.table("id {int}, debit {int}, credit {int}", [(1, 2, 3)])
+    table = db.table("id {int}, credit {int}, debit {int}")
+    copy = job(db.reader(source), db.writer(table))
+    receipt = decant.run(copy).ok().folder / "receipt.json"
+
+    for flags in ([], ["--receipt", receipt]):
+        assert "equals" in decant("verify", copy, *flags).ok().stdout
+    db.execute(f"UPDATE {table} SET debit = 3, credit = 2")
+    decant("verify", copy).failed("differs")

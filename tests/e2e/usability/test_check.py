@@ -198,7 +198,8 @@ def test_databases_show_their_limits_and_run_no_sql(decant, postgres):
     assert {name: " ".join(row[2:]) for name, row in report.items()} == {
         "a": "may round to 2 decimals (HALF_UP)",
         "b": "longer than the column's 5 characters: a dirty row",
-        "c": 'may change, as "2031-07-09 23:59:59.999999" to "2031-07-09 23:59:59.999"',
+        "c": 'may change, as "2031-07-09 23:59:59.999999" to "2031-07-09 23:59:59.999"'
+        " cannot carry infinity, or a year outside 1 to 9999",
         "d": "exact",
         "e -> f": "exact",
         "g": "cannot carry NaN",
@@ -262,11 +263,11 @@ def test_offline_names_the_differences_that_a_job_has_not_turned_off(decant):
 
 
 def test_a_report_shows_warnings_and_no_password(decant):
-    slip = nightly(fileType="Zq7kp")
+    url = "-Durl=jdbc:mysql://db1:port/bank?password=Zq7kp"
 
     warned = decant("check", "--offline", nightly(colour="red")).ok()
     decant("check", "--offline", nightly(compres="gzip")).failed("will not run", '"compress"')
-    failed = decant("check", "--offline", slip, "-Dpw=Zq7kp").failed("fileType")
+    failed = decant("check", "--offline", nightly(), url, "-Dpw=Zq7kp").failed("JDBC URL")
 
     assert re.search(r"warning: unknown option .colour", warned.stdout)
     assert "Zq7kp" not in failed.output
