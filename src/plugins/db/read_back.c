@@ -43,7 +43,8 @@ static bool copied_within_system(json_object *receipt)
                           system_of(dc_json_member(content, "writer")));
 }
 
-/* A receipt's type shows that a column travelled verbatim, unless both forms have one type. */
+/* A receipt says which columns travelled verbatim. In an older one the type shows it, unless both
+ * forms have one type. */
 static dc_status adopt_types(dc_db_writer *writer, json_object *receipt, dc_error *err)
 {
     json_object *recorded = dc_json_member(receipt, "columns");
@@ -57,9 +58,11 @@ static dc_status adopt_types(dc_db_writer *writer, json_object *receipt, dc_erro
         if (!written || !column->verbatim_type) continue;
         const char *verbatim = dc_type_name(column->verbatim_type, writer->setup.arena);
         if (!verbatim) return dc_fail_memory(err);
+        json_object *native = dc_json_member(dc_json_item(recorded, i), "native");
         bool is_ambiguous = column->type->kind == column->verbatim_type->kind;
-        column->verbatim =
-            strcmp(written, verbatim) == 0 && (!is_ambiguous || copied_within_system(receipt));
+        column->verbatim = native ? json_object_get_boolean(native)
+                                  : strcmp(written, verbatim) == 0 &&
+                                        (!is_ambiguous || copied_within_system(receipt));
     }
     dc_db_writer_fill_fields(writer);
     return DC_OK;

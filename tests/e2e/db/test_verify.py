@@ -131,11 +131,12 @@ def test_a_run_that_failed_on_a_dirty_row_is_not_vouched_for(decant, db, csv):
 
 
 @pytest.mark.only("sqlite")
-def test_text_from_a_file_verifies_by_its_receipt(decant, db, csv):
-    load = job(csv("1,10.50"), db.writer(db.table("id integer, amount text")))
-    receipt = decant.run(load).ok().folder / "receipt.json"
+def test_a_text_column_verifies_by_its_receipt_whatever_filled_it(decant, db, csv):
+    for reader in (csv("a,10.50"), db.reader(db.table("memo text, amount integer", [("a", 10)]))):
+        load = job(reader, db.writer(db.table("memo text, amount text")))
+        receipt = decant.run(load).ok().folder / "receipt.json"
 
-    decant("verify", load, "--receipt", receipt).ok()
+        decant("verify", load, "--receipt", receipt).ok()
 
 
 FORMS = {
