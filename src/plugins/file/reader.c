@@ -6,6 +6,7 @@
 #include "plugins/file/location.h"
 #include "plugins/file/places.h"
 #include "plugins/file/source.h"
+#include "plugins/file/witness.h"
 #include "plugins/plugins.h"
 
 /* What tells the two readers apart. */
@@ -329,6 +330,13 @@ static dc_status open_split(void *plugin, const dc_context *ctx, json_object *sp
     return dc_file_source_open(&self->set, ctx, &self->columns, split, out, err);
 }
 
+static dc_status open_witnessed(void *plugin, const dc_context *ctx, json_object *split,
+                                dc_testimony *testimony, dc_source **out, dc_error *err)
+{
+    DC_TRY(dc_file_witness(&((const file_reader *)plugin)->set, ctx, split, testimony, err));
+    return open_split(plugin, ctx, split, out, err);
+}
+
 static const reader_variant txtfile = {txtfile_options, DC_READ_FILE_FORMAT, DC_GLOB_TXTFILE};
 static const reader_variant hdfs = {hdfs_options, DC_READ_FILE_TYPE, DC_GLOB_HADOOP};
 
@@ -363,6 +371,7 @@ static const dc_reader txtfilereader = {
     .list_places = list_places,
     .plan = plan,
     .open = open_split,
+    .open_witnessed = open_witnessed,
 };
 
 static const dc_reader hdfsreader = {
@@ -381,6 +390,7 @@ static const dc_reader hdfsreader = {
     .list_places = list_places,
     .plan = plan,
     .open = open_split,
+    .open_witnessed = open_witnessed,
 };
 
 const dc_reader *const dc_file_readers[] = {&txtfilereader, &hdfsreader, NULL};
