@@ -71,7 +71,7 @@ CONVERSIONS = {
         "20310709": "2031-07-09 00:00:00",
         "": DIRTY,
     },
-    ("string", "boolean"): {"true": True, "FALSE": False, "1": DIRTY, "yes": DIRTY, "": DIRTY},
+    ("string", "boolean"): {"true": True, "FALSE": False, "1": True, "yes": DIRTY, "": DIRTY},
     ("string", "binary"): {"東": "東".encode(), "": b""},
     ("date", "bigint"): {"2031-07-09 01:02:03.45": EPOCH_MS, "1970-01-01": -8 * 3600000},
     ("date", "string"): {
@@ -139,7 +139,7 @@ def test_nan_stays_nan(cells, read):
     ],
 )
 def test_each_loss_is_counted(cells, read, write, exact, inexact):
-    copy = cells([(exact, inexact)], [read] * 2, [write] * 2)
+    copy = cells([(exact, inexact)], [read] * 2, [write] * 2, **AS_IN_DATAX)
     assert (copy.counts(0), copy.counts(1)) == ((0, 0), (0, 1))
 
 

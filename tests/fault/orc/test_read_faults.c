@@ -1,4 +1,5 @@
 #include "fault/allocator.h"
+#include "format/orc/format.h"
 #include "unit/orc/sketch.h"
 
 static void reading_survives_each_failed_allocation(void **state)

@@ -4,7 +4,7 @@
 
 #include "base/cursor.h"
 #include "check.h"
-#include "format/format.h"
+#include "format/orc/format.h"
 #include "format/orc/spec.h"
 #include "io/codec.h"
 #include "types/cast.h"

@@ -1,5 +1,7 @@
 /* ORC and Parquet sinks whose batches are encoded on a helper. */
 #include "format/backlog.h"
+#include "format/orc/format.h"
+#include "format/parquet/format.h"
 #include "write_tables.h"
 
 #define FLAT_TYPES                                                                                 \

@@ -1,4 +1,5 @@
 /* Stored values that are unusual, or that their column cannot hold. */
+#include "format/orc/format.h"
 #include "unit/orc/sketch.h"
 
 static void expect_as(sketch *file, reading how, const char *rows)

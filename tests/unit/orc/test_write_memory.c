@@ -1,3 +1,4 @@
+#include "format/orc/format.h"
 #include "write_memory.h"
 
 static void a_sink_with_few_rows_is_small(void **state)

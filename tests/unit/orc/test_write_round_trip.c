@@ -1,3 +1,4 @@
+#include "format/orc/format.h"
 #include "write_tables.h"
 
 static void assert_same_value(const dc_column *a, size_t a_row, const dc_column *b, size_t b_row)

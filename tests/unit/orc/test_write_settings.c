@@ -1,3 +1,4 @@
+#include "format/orc/format.h"
 #include "write_tables.h"
 
 static dc_status configure(const dc_schema *schema, const char *options, dc_error *err)

@@ -1,3 +1,4 @@
+#include "format/orc/format.h"
 #include "write_tables.h"
 
 #define WIDE_VALUES "struct<big:bigint,wide:double,text:string,bytes:binary,list:array<string>>"

@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 #include "check.h"
-#include "format/format.h"
+#include "format/orc/format.h"
 #include "types/datetime.h"
 #include "types/decimal.h"
 

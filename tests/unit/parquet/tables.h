@@ -2,6 +2,7 @@
 #ifndef DC_TESTS_PARQUET_TABLES_H
 #define DC_TESTS_PARQUET_TABLES_H
 
+#include "format/parquet/format.h"
 #include "types/cast.h"
 #include "unit/orc/write_tables.h"
 

@@ -1,3 +1,4 @@
+#include "format/parquet/format.h"
 #include "unit/orc/write_memory.h"
 #include "unit/parquet/tables.h"
 

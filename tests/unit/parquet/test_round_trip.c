@@ -1,3 +1,4 @@
+#include "format/parquet/format.h"
 #include "unit/parquet/tables.h"
 
 static void check_round_trip(uint64_t seed, size_t rows, writing how)

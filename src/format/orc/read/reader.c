@@ -1,6 +1,7 @@
 #include "format/orc/read/reader.h"
 
 #include "format/columns.h"
+#include "format/orc/format.h"
 #include "format/ranges.h"
 #include "types/zone.h"
 

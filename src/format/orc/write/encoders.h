@@ -2,7 +2,10 @@
 #ifndef DC_FORMAT_ORC_WRITE_ENCODERS_H
 #define DC_FORMAT_ORC_WRITE_ENCODERS_H
 
-#include "format/orc/write/column.h"
+#include "base/error.h"
+
+typedef struct dc_orc_column_writer dc_orc_column_writer;
+typedef struct dc_orc_rows dc_orc_rows;
 
 /* Adds the values of `rows` to the streams, the group's statistics and its bloom filter. There is
  * at least one, none is NULL, and `values` holds them side by side. */

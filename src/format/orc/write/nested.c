@@ -1,4 +1,5 @@
 /* Arrays, maps and structs. Their children get only the rows of parents that are not NULL. */
+#include "format/orc/write/column.h"
 #include "format/orc/write/encoders.h"
 
 static dc_status write_children(dc_orc_column_writer *writer, dc_orc_rows rows, dc_error *err)

@@ -1,4 +1,5 @@
 /* Booleans, integers, floating point and decimals. */
+#include "format/orc/write/column.h"
 #include "format/orc/write/encoders.h"
 #include "types/decimal.h"
 

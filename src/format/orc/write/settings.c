@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "format/format.h"
+#include "format/orc/format.h"
 #include "format/orc/write/schema.h"
 #include "types/zone.h"
 

@@ -1,5 +1,6 @@
 /* Text and binary. A text column starts each stripe with a dictionary, and writes what it holds
  * directly as soon as too many values have proved distinct. */
+#include "format/orc/write/column.h"
 #include "format/orc/write/encoders.h"
 
 enum {

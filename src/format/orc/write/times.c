@@ -1,6 +1,7 @@
 /* Dates and timestamps, which have been made to fit. */
 #include "format/orc/write/times.h"
 
+#include "format/orc/write/column.h"
 #include "format/orc/write/encoders.h"
 
 dc_code dc_orc_encode_dates(dc_orc_column_writer *writer, const dc_orc_rows *rows,

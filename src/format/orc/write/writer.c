@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "format/backlog.h"
-#include "format/format.h"
+#include "format/orc/format.h"
 #include "format/orc/write/file.h"
 #include "format/orc/write/times.h"
 

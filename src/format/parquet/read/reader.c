@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "format/columns.h"
+#include "format/parquet/format.h"
 #include "format/parquet/message.h"
 #include "format/ranges.h"
 

@@ -1,7 +1,7 @@
 #include "format/parquet/write/settings.h"
 
 #include "format/columns.h"
-#include "format/format.h"
+#include "format/parquet/format.h"
 #include "types/zone.h"
 
 typedef struct write_options {

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "format/backlog.h"
-#include "format/format.h"
+#include "format/parquet/format.h"
 #include "format/parquet/write/footer.h"
 #include "format/parquet/write/times.h"
 
