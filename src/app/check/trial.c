@@ -106,7 +106,15 @@ static dc_status convert_and_write(trial *t, dc_error *err)
         t->written[i] = view;
     }
     batch.columns = t->written;
-    if (t->sink) DC_TRY(t->sink->ops->write(t->sink, &batch, &t->notes, err));
+    dc_code st = t->sink ? t->sink->ops->write(t->sink, &batch, &t->notes, err) : DC_OK;
+    /* Samples may pass a limit that the job's rows keep to, such as maxPartitions. */
+    if (st == DC_ERR_LIMIT) {
+        dc_warn(t->copy->ctx, "what the writer itself does to values could not be tried out");
+        dc_sink_free(t->sink);
+        t->sink = NULL;
+    } else {
+        DC_TRY(st);
+    }
     return t->notes.lost ? dc_fail_memory(err) : DC_OK;
 }
 

@@ -63,6 +63,7 @@ typedef struct survey {
     const dc_copy *copy;
     const dc_target_files *target; /* or NULL for the source */
     dc_findings *findings;
+    bool reads_header; /* as its first row */
     dc_context silent;
     dc_copy all;
     dc_schema table; /* the columns that a metastore declares, if one does */
@@ -76,6 +77,7 @@ static dc_status connect_all(survey *s, dc_error *err)
     dc_plugin_setup *setup = &s->all.source.setup;
     json_object_object_del(setup->parameters, "column");
     json_object_object_del(setup->parameters, "hivePartitionColumn");
+    if (s->reads_header) json_object_object_del(setup->parameters, "skipLines");
     s->all.ctx = setup->ctx = &s->silent;
     setup->arena = &s->arena;
     setup->tasks_wanted = 1;
@@ -230,7 +232,7 @@ static dc_status check_table_file(survey *s, const dc_source *file, dc_error *er
 static dc_status visit_target(void *user, dc_source *file, dc_error *err)
 {
     survey *s = user;
-    const char *prefix = dc_json_text(s->target->written, "fileName");
+    const char *prefix = s->target->file_name;
     const char *name = dc_path_name(file->name);
     bool is_foreign = prefix && (strncmp(name, prefix, strlen(prefix)) != 0 ||
                                  strncmp(name + strlen(prefix), "__", strlen("__")) != 0);
@@ -241,9 +243,47 @@ static dc_status visit_target(void *user, dc_source *file, dc_error *err)
     return s->table.count > 0 ? check_table_file(s, file, err) : check_folder_file(s, file, err);
 }
 
+/* A writer may escape or replace any other character. */
+static bool is_plain_name(const char *name)
+{
+    while (is_name_byte(*name)) name++;
+    return *name == '\0';
+}
+
+static bool is_header(const dc_batch *first, json_object *header)
+{
+    for (size_t i = 0; i < dc_json_count(header); i++) {
+        json_object *entry = dc_json_item(header, i);
+        if (!json_object_is_type(entry, json_type_string)) return true;
+        const char *name = json_object_get_string(entry);
+        if (!is_plain_name(name)) return true;
+        if (first->rows == 0 || i == first->width) return false;
+        const dc_column *cell = first->columns[i];
+        if (!dc_column_is_null(cell, 0) &&
+            !dc_slice_equal(DC_VALUES(cell, dc_slice)[0], dc_slice_of(name)))
+            return false;
+    }
+    return true;
+}
+
+static dc_status visit_header(void *user, dc_source *file, dc_error *err)
+{
+    survey *s = user;
+    dc_notes notes = {0};
+    dc_batch first = {0};
+    dc_code st = file->ops->next(file, 1, &first, &notes, err);
+    dc_notes_release(&notes);
+    if (st != DC_OK || is_header(&first, dc_json_member(s->target->written, "header"))) return st;
+    return dc_findings_add(s->findings, s->target->kind, err, "the header is not the job's, in %s",
+                           file->name);
+}
+
 dc_status dc_survey_target_files(const dc_target_files *files, dc_findings *findings, dc_error *err)
 {
-    if (files->reading->target.schema.count == 0) return DC_OK; /* all its cells are compared */
     survey s = {.copy = files->reading, .target = files, .findings = findings};
-    return visit_files(&s, visit_target, SIZE_MAX, err);
+    if (files->reading->target.schema.count > 0)
+        return visit_files(&s, visit_target, SIZE_MAX, err);
+    /* With no declared columns, all cells of the rows have been compared. */
+    s.reads_header = dc_json_count(dc_json_member(files->written, "header")) > 0;
+    return s.reads_header ? visit_files(&s, visit_header, SIZE_MAX, err) : DC_OK;
 }

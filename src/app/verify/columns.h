@@ -16,6 +16,7 @@ dc_status dc_survey_source_files(const dc_copy *copy, dc_findings *findings, dc_
 typedef struct dc_target_files {
     const dc_copy *reading; /* connected; its writer takes the types that the job writes */
     json_object *written;   /* the parameters of the job's writer */
+    const char *file_name;  /* how the names of its files start, or NULL */
     dc_finding_kind kind;   /* of a file that is not as the job declares */
 } dc_target_files;
 

@@ -175,12 +175,22 @@ static dc_status tally_destinations(dc_side *side, const dc_plan *plan, dc_error
     return DC_OK;
 }
 
+static const char *file_name_of(const dc_copy *copy)
+{
+    const char *given = dc_json_text(copy->job->writer.parameters, "fileName");
+    for (const dc_option *const *table = copy->writer->plugin.options; !given && *table; table++)
+        for (const dc_option *option = *table; option->name; option++)
+            if (strcmp(option->name, "fileName") == 0) return option->def;
+    return given;
+}
+
 /* Another program's folder need only have the same values. */
 static dc_status survey_files(dc_side *side, dc_error *err)
 {
     if (side->copy->reader->input != DC_INPUT_FILES) return DC_OK;
     if (!side->writing) return dc_survey_source_files(side->copy, &side->findings, err);
     dc_target_files files = {side->copy, side->writing->job->writer.parameters,
+                             file_name_of(side->writing),
                              side->may_be_absent ? DC_FOUND_DIFFERENCE : DC_FOUND_DEPARTURE};
     return dc_survey_target_files(&files, &side->findings, err);
 }
@@ -192,7 +202,7 @@ static dc_status take_results(reading *r, dc_error *err)
         DC_TRY(dc_tally_merge(&side->tally, dc_json_member(r->plan.results[i], "tally"), err));
     DC_TRY(tally_destinations(side, &r->plan, err));
     DC_TRY(dc_audit_finish(r->audit, &side->tally, err));
-    return side->tally.rows.read > 0 ? survey_files(side, err) : DC_OK;
+    return survey_files(side, err);
 }
 
 static void *read_side(void *user)

@@ -338,3 +338,35 @@ def test_what_cannot_be_compared_does_not_pass(decant, load, tmp_path, target):
     for itself in (f"{target}/", f"file://{target}"):
         decant("verify", load(), "--against", itself).failed("that the job writes to")
     decant("verify").failed("takes a job", code=2)
+
+
+def test_footers_confirm_the_rows_of_files_that_are_read_in_parts(decant, tmp_path, target):
+    source = tmp_path / "in.parquet"
+    table = pa.table({"id": range(100_001)})
+    parquet.write_table(table, source, row_group_size=30_000, compression="none")
+    reader = orc_reader(source, fileType="parquet")
+    described = job(reader, orc_writer(target, {"id": "bigint"}), channel=2)
+    decant.run(described).ok()
+
+    output = decant("verify", described).ok().stdout
+
+    assert "the footer confirms the source's 100001 rows" in output
+    assert "the footer confirms the target's 100001 rows" in output
+
+
+def test_a_header_with_other_names_is_a_difference(decant, load, target):
+    described = load(LINES[:1], text_writer(target, header=["id", "amount", "memo"]))
+    decant.run(described).ok()
+    assert EQUAL in decant("verify", described).ok().stdout
+
+    data_files(target)[0].write_text("amount,id,memo\n1,10.00,rent\n")
+
+    decant("verify", described).failed("the header is not the job's")
+
+
+def test_no_total_gives_a_masked_value_away(decant, load):
+    mask = {"name": "dx_replace", "parameter": {"columnIndex": 1, "paras": ["0", "4", "0000"]}}
+    described = load(["1,4321987.00,a"], transformer=[mask])
+    decant.run(described).ok()
+
+    assert "4321" not in decant("verify", described).ok().output
