@@ -78,7 +78,8 @@ typedef struct dc_record_calls {
 
 /* For durable runs. Each is optional. */
 typedef struct dc_resume_calls {
-    /* The result that `store_result` has for the task, or NULL. */
+    /* The result that `store_result` has for the task, or NULL. DC_ERR_UNSUPPORTED says that this
+     * run stores none, as one of the first release may not, and the plan's result stands. */
     dc_status (*load_result)(void *self, json_object *state, size_t task, json_object **result,
                              dc_error *err);
     /* Whether the output of all of `results` is in the target. If so, lists it in `receipt` as a

@@ -36,10 +36,12 @@ static dc_status load_result(dc_run *run, size_t task, dc_error *err)
     const dc_resume_calls *resume = copy->committer->resume;
     if (!resume || !resume->load_result) return DC_OK;
     json_object **result = &run->plan.results[task];
+    json_object *stored = NULL;
+    dc_code st = resume->load_result(copy->committer_self, run->plan.state, task, &stored, err);
+    if (st != DC_OK) return st == DC_ERR_UNSUPPORTED ? DC_OK : st;
     bool noted = *result != NULL;
     json_object_put(*result);
-    *result = NULL;
-    DC_TRY(resume->load_result(copy->committer_self, run->plan.state, task, result, err));
+    *result = stored;
     return *result && !noted && run->file ? dc_plan_write_result(&run->plan, task, run->file, err)
                                           : DC_OK;
 }
