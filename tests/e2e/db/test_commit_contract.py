@@ -3,7 +3,7 @@ tables, and through a staging table."""
 
 import pytest
 
-from e2e.contract.suite import Contract, ServerContract, Store
+from e2e.contract.suite import OLD, Contract, ServerContract, Store
 from harness import wait_until
 
 # Requests that change something. Any other is only a question, between two of these.
@@ -49,6 +49,20 @@ class Table(Store):
         return [name for name in self.tables() - self.others if "key" not in name]
 
 
+class TableOfPlainLogin(Table):
+    def __init__(self, db, state):
+        super().__init__(db, may_create=False)
+        self.state = state
+
+    def finish_pending(self, decant):
+        """MySQL cannot say what became of a COMMIT, so the user does as the next run would tell."""
+        for record in self.state.glob("*.unsure") if self.system == "mysql" else ():
+            if self.rows() == OLD:
+                record.unlink()
+            else:
+                record.rename(record.with_suffix(""))
+
+
 @pytest.mark.needs("server")
 @pytest.mark.enough("postgres", "mariadb", "odbc-postgres", "odbc-mariadb")
 class TestTransaction(ServerContract):
@@ -61,8 +75,8 @@ class TestTransaction(ServerContract):
 @pytest.mark.enough("postgres", "mariadb", "odbc-postgres", "odbc-mariadb")
 class TestLoginThatMayNotCreate(ServerContract):
     @pytest.fixture
-    def store(self, db):
-        return Table(db, may_create=False)
+    def store(self, db, tmp_path):
+        return TableOfPlainLogin(db, tmp_path / "state")
 
 
 @pytest.mark.only("sqlite")
