@@ -13,7 +13,9 @@
 typedef struct dc_db_swapping {
     /* A flag: the login can replace the table, which has nothing that its definition omits. */
     const char *possible;
-    const char *definition; /* a query whose last column is the table's CREATE statement */
+    /* Gives one row, whose last cell is the table's CREATE statement. */
+    dc_status (*show_definition)(dc_db *db, const char *table, dc_arena *arena, dc_db_rows *out,
+                                 dc_error *err);
     /* Bounds the wait for a table's lock, which stalls its readers, and puts the bound back. */
     const char *wait_briefly, *wait_as_before;
 } dc_db_swapping;

@@ -1,4 +1,14 @@
-#include "db/mysql/dialect.h"
+#include "db/mysql/client.h"
+
+/* MySQL 8 does not describe this statement when it is only prepared. */
+static dc_status show_definition(dc_db *db, const char *table, dc_arena *arena, dc_db_rows *out,
+                                 dc_error *err)
+{
+    const char *sql = dc_arena_printf(arena, "SHOW CREATE TABLE %s", table);
+    if (!sql) return dc_fail_memory(err);
+    return (db->driver == &dc_mysql_driver ? dc_mysql_select : dc_db_select)(db, sql, arena, out,
+                                                                             err);
+}
 
 /* A trigger would leave with the old table, and only a login with TRIGGER sees that there is one.
  * Rights that come through a role are not listed, so such a login deletes. */
@@ -16,7 +26,7 @@ static const dc_db_swapping swapping = {
         "SELECT grantee, privilege_type FROM information_schema.schema_privileges "
         "WHERE $s LIKE table_schema) p WHERE REPLACE(grantee, '''', '') = CURRENT_USER() "
         "AND privilege_type IN ('SELECT', 'INSERT', 'CREATE', 'DROP', 'ALTER', 'TRIGGER'))",
-    .definition = "SHOW CREATE TABLE $T",
+    .show_definition = show_definition,
     .wait_briefly = "SET @decant_wait = @@lock_wait_timeout, lock_wait_timeout = 1",
     .wait_as_before = "SET lock_wait_timeout = @decant_wait",
 };

@@ -14,6 +14,7 @@
 #include "base/system.h"
 
 #define UNSURE ".unsure"
+#define PARTIAL ".partial"
 
 enum {
     FILE_VERSION = 1
@@ -54,32 +55,49 @@ static dc_status write_content(char *path, json_object *content, bool sync, dc_e
     return dc_error_hint(err, "Let the login create tables. Or: " DC_STATE_FOLDER_HINT);
 }
 
-dc_status dc_db_record_file_write(dc_db_record_file file, json_object *record,
-                                  const char *transaction, bool sync, char **path, dc_error *err)
+static dc_status write_file(dc_db_record_file file, const char *suffix, json_object *record,
+                            const char *transaction, char **path, dc_error *err)
 {
     dc_buf name = {0};
     json_object *content = json_object_new_object();
     dc_code st = name_file(file, &name, err);
-    if (st == DC_OK) st = dc_buf_append(&name, UNSURE, sizeof UNSURE, err);
+    if (st == DC_OK) st = dc_buf_append(&name, suffix, strlen(suffix) + 1, err);
     if (st == DC_OK) st = dc_json_set_int(content, "version", FILE_VERSION, err);
     if (st == DC_OK && transaction) st = dc_json_set_text(content, "transaction", transaction, err);
     if (st == DC_OK) st = dc_json_set_take(content, "record", json_object_get(record), err);
     if (st == DC_OK && !(*path = strdup(name.data))) st = dc_fail_memory(err);
-    if (st == DC_OK) st = write_content(name.data, content, sync, err);
+    if (st == DC_OK) st = write_content(name.data, content, strcmp(suffix, UNSURE) == 0, err);
     json_object_put(content);
     dc_buf_release(&name);
     return st;
 }
 
+dc_status dc_db_record_file_write(dc_db_record_file file, json_object *record,
+                                  const char *transaction, char **path, dc_error *err)
+{
+    return write_file(file, UNSURE, record, transaction, path, err);
+}
+
 dc_status dc_db_record_file_confirm(const char *path, dc_error *err)
 {
-    char *sure = strndup(path, strlen(path) - strlen(UNSURE));
+    char *sure = strndup(path, (size_t)(strrchr(path, '.') - path));
     if (!sure) return dc_fail_memory(err);
-    dc_code st = rename(path, sure) == 0
+    /* Another run may have asked the server, and renamed it first. */
+    dc_code st = rename(path, sure) == 0 || errno == ENOENT
                      ? DC_OK
                      : dc_fail_errno(err, errno, "could not rename the commit record \"%s\"", path);
     free(sure);
     return st;
+}
+
+void dc_db_record_file_copy(dc_db_record_file file, json_object *record)
+{
+    dc_error ignored;
+    char *path = NULL;
+    if (write_file(file, PARTIAL, record, NULL, &path, &ignored) == DC_OK &&
+        dc_db_record_file_confirm(path, &ignored) != DC_OK)
+        unlink(path);
+    free(path);
 }
 
 /* The paths that start with the file's. With no state folder there are none. */
@@ -106,9 +124,9 @@ static dc_status list_files(dc_db_record_file file, dc_arena *arena, dc_strings 
     return st;
 }
 
-static bool is_unsure(const char *path)
+static bool ends_in(const char *path, const char *suffix)
 {
-    return strcmp(strrchr(path, '.'), UNSURE) == 0;
+    return strcmp(strrchr(path, '.'), suffix) == 0;
 }
 
 static dc_status decide(const dc_db_destination *to, const char *path, json_object *content,
@@ -142,12 +160,14 @@ static dc_status decide(const dc_db_destination *to, const char *path, json_obje
 static dc_status read_file(const dc_db_destination *to, const char *path, bool may_repeat,
                            dc_arena *arena, json_object **out, dc_error *err)
 {
+    if (ends_in(path, PARTIAL)) return DC_OK;
     if (access(path, R_OK) != 0)
         return errno == ENOENT ? DC_OK : dc_fail_errno(err, errno, "could not read \"%s\"", path);
     json_object *content = json_object_from_file(path);
-    bool committed = !is_unsure(path);
+    bool committed = !ends_in(path, UNSURE);
     dc_code st = DC_OK;
-    if ((content || committed) && dc_json_int(content, "version") != FILE_VERSION)
+    /* An empty one is a copy that was not synced before the host went down. */
+    if (content && dc_json_int(content, "version") != FILE_VERSION)
         st = dc_fail(err, DC_ERR_UNSUPPORTED,
                      "the commit record \"%s\" is damaged, or is from a later decant", path);
     if (st == DC_OK && !committed)

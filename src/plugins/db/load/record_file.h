@@ -15,8 +15,10 @@ typedef struct dc_db_record_file {
 
 /* Writes it as unsure, and gives its path, which the caller frees. `transaction` may be NULL. */
 dc_status dc_db_record_file_write(dc_db_record_file file, json_object *record,
-                                  const char *transaction, bool sync, char **path, dc_error *err);
+                                  const char *transaction, char **path, dc_error *err);
 dc_status dc_db_record_file_confirm(const char *path, dc_error *err);
+/* Writes a committed record that a table holds too, if it can, and with no sync. */
+void dc_db_record_file_copy(dc_db_record_file file, json_object *record);
 /* Gives the record of any run, or NULL. It asks the server about one that is unsure, and fails if
  * that cannot tell, unless `may_repeat` says that the load can be made twice. */
 dc_status dc_db_record_file_find(dc_db_record_file file, bool may_repeat, json_object **out,

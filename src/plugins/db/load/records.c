@@ -82,14 +82,15 @@ static dc_status create_table(const dc_db_writer *writer, const place *at, dc_er
 }
 
 static dc_status add_row(const dc_db_writer *writer, const place *at, json_object *record,
-                         bool replaces, bool *has_table, dc_error *err)
+                         bool replaces, dc_error *err)
 {
-    DC_TRY(dc_db_exists(at->db, &at->table, has_table, err));
-    if (!*has_table) {
+    bool has_table;
+    DC_TRY(dc_db_exists(at->db, &at->table, &has_table, err));
+    if (!has_table) {
         dc_error refusal;
         dc_code st = create_table(writer, at, &refusal);
-        if (dc_db_was_rejected(st)) DC_TRY(dc_db_exists(at->db, &at->table, has_table, err));
-        if (st != DC_OK && !*has_table) {
+        if (dc_db_was_rejected(st)) DC_TRY(dc_db_exists(at->db, &at->table, &has_table, err));
+        if (st != DC_OK && !has_table) {
             *err = refusal;
             return st;
         }
@@ -108,7 +109,7 @@ static dc_status add_file(place *at, json_object *record, dc_error *err)
     if (session->in_transaction)
         DC_TRY(dc_db_ask(at->db, session->loading->transaction_id, NULL, &at->arena, &id, err));
     return dc_db_record_file_write(file_at(at, dc_json_text(record, "run")), record,
-                                   id.count == 1 ? id.cells[0] : NULL, true,
+                                   id.count == 1 ? id.cells[0] : NULL,
                                    &session->unsure_files[at->is_key], err);
 }
 
@@ -129,12 +130,9 @@ static dc_status file_at_place(const dc_db_writer *writer, place *at, json_objec
     if (in_file && !replaces) return fail_taken(err);
     if (in_file || !at->session->in_transaction) return add_file(at, record, err);
 
-    bool has_table;
-    dc_code st = add_row(writer, at, record, replaces, &has_table, err);
+    dc_code st = add_row(writer, at, record, replaces, err);
     if (st == DC_ERR_DATA && at->is_key) return fail_taken(err);
     if (!dc_db_was_rejected(st)) return st;
-    if (at->is_key && has_table)
-        return dc_error_hint(err, "Grant SELECT, INSERT and DELETE on " KEY_TABLE ".");
     dc_log_write(at->db->ctx->log, at->is_key ? DC_LOG_WARN : DC_LOG_DEBUG,
                  "the commit record is a file, which other hosts do not see, since table %s cannot "
                  "hold it: %s",
@@ -221,13 +219,15 @@ static dc_status read_place(const dc_db_writer *writer, const place *at, json_ob
     DC_TRY(await_commits(at, err));
     DC_TRY(dc_db_record_file_find(file_at(at, NULL), writer->idempotent, out, err));
     DC_TRY(dc_db_exists(at->db, &at->table, &has_table, err));
-    if (!*out && has_table &&
-        dc_db_record_table_get(at->db, at->table.sql, at->key_id, out, err) != DC_OK) {
-        /* Its own run may have dropped it just now. */
-        dc_error unused;
-        if (dc_db_exists(at->db, &at->table, &has_table, &unused) != DC_OK || has_table)
-            return dc_failure(err->code);
-    }
+    dc_code st = !*out && has_table
+                     ? dc_db_record_table_get(at->db, at->table.sql, at->key_id, out, err)
+                     : DC_OK;
+    /* A table that this login may not read holds no record of its own, and one that is gone was
+     * dropped just now by its run. */
+    dc_error unused;
+    if (st != DC_OK && st != DC_ERR_DENIED &&
+        (dc_db_exists(at->db, &at->table, &has_table, &unused) != DC_OK || has_table))
+        return st;
     return dc_db_unlock(at->session, at->lock, err);
 }
 
@@ -299,37 +299,39 @@ static dc_status remove_row(const place *at, const char *run, dc_error *err)
     return dc_db_record_table_remove(at->db, at->table.sql, run, err);
 }
 
-/* A server takes milliseconds to drop a table, and goes on if this process is killed. A file stands
- * in for the record meanwhile, so that the last act is an unlink. */
-static void cover_with_file(const dc_db_writer *writer, const char *name, const char *run)
+static dc_status remove_from(const dc_db_writer *writer, dc_db_session *session,
+                             const dc_context *ctx, const char *name, const char *run,
+                             dc_error *err)
 {
-    const char *own = dc_json_text(writer->record, "run");
-    if (!own || strcmp(own, run) != 0) return;
-    dc_db_record_file file = {writer->sessions[writer->session_count - 1].first, name, run};
-    dc_error ignored;
-    char *path = NULL;
-    if (dc_db_record_file_write(file, writer->record, NULL, false, &path, &ignored) == DC_OK &&
-        dc_db_record_file_confirm(path, &ignored) != DC_OK)
-        unlink(path);
-    free(path);
+    dc_code st = DC_OK;
+    for (int tries = 0; tries < 2; tries++) {
+        place at = {0};
+        if (!session->main.db)
+            DC_TRY(dc_db_endpoint_open(&writer->endpoint, session->login, ctx, &session->main.db,
+                                       err));
+        session->main.db->ctx = ctx;
+        st = open_place(writer, session, name, &at, err);
+        if (st == DC_OK) st = remove_row(&at, run, err);
+        dc_arena_release(&at.arena);
+        if (st == DC_OK) break;
+        dc_db_close(session->main.db);
+        session->main.db = NULL;
+    }
+    return st;
 }
 
+/* A server takes milliseconds to drop a table, and goes on if this process is killed. A file stands
+ * in for the record meanwhile, so that the last act is an unlink. */
 dc_status dc_db_records_forget(void *self, const dc_context *ctx, const char *name, const char *run,
                                dc_error *err)
 {
     dc_db_writer *writer = self;
-    cover_with_file(writer, name, run);
-    for (size_t i = first_with_records(writer); i < writer->session_count; i++) {
-        place at;
-        dc_code st = open_place(writer, &writer->sessions[i], name, &at, err);
-        if (st == DC_OK) {
-            at.db->ctx = ctx;
-            st = remove_row(&at, run, err);
-            at.db->ctx = writer->setup.ctx;
-        }
-        dc_arena_release(&at.arena);
-        DC_TRY(st);
-    }
+    const dc_db_destination *last = writer->sessions[writer->session_count - 1].first;
+    const char *own = dc_json_text(writer->record, "run");
+    if (own && strcmp(own, run) == 0)
+        dc_db_record_file_copy((dc_db_record_file){last, name, run}, writer->record);
+    for (size_t i = first_with_records(writer); i < writer->session_count; i++)
+        DC_TRY(remove_from(writer, &writer->sessions[i], ctx, name, run, err));
     dc_db_end_turns(writer);
     for (size_t i = first_with_records(writer); i < writer->session_count; i++)
         DC_TRY(dc_db_record_file_remove((dc_db_record_file){writer->sessions[i].first, name, run},

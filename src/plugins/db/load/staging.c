@@ -237,6 +237,7 @@ static dc_status prepare(dc_db_writer *writer, json_object *state, dc_error *err
     DC_TRY(dc_db_run_pre_sql(writer, DC_DB_FIRST, err));
     DC_TRY(save_state(writer, state, err));
     stage s = stage_of(writer, state);
+    DC_TRY(dc_db_staging_drop(writer, s.run, err)); /* this run may have been killed right here */
     dc_code st = end_stage(&s, create_all(&s, err));
     dc_error later;
     if (st != DC_OK && dc_db_staging_drop(writer, s.run, &later) != DC_OK)
@@ -403,7 +404,7 @@ static dc_status load_result(void *self, json_object *state, size_t task, json_o
 {
     stage s = stage_of(self, state);
     dc_code st = DC_OK;
-    if (!s.run) return DC_OK;
+    if (!s.run) return dc_fail(err, DC_ERR_UNSUPPORTED, "this run stores no results");
     *result = NULL;
     for (size_t i = 0; i < s.writer->session_count && st == DC_OK && !*result; i++)
         st = find_result(&s, &s.writer->sessions[i], task, result, err);

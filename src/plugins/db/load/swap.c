@@ -45,7 +45,7 @@ static dc_status read_definition(dc_db *db, const dc_db_relation *table, dc_aren
 {
     static const char counter[] = " AUTO_INCREMENT=";
     dc_db_rows rows;
-    DC_TRY(dc_db_ask(db, db->dialect->loading->swapping->definition, table, arena, &rows, err));
+    DC_TRY(db->dialect->loading->swapping->show_definition(db, table->sql, arena, &rows, err));
     const char *whole = rows.count == 1 ? rows.cells[rows.width - 1] : NULL;
     const char *body = whole ? strchr(whole, '\n') : NULL;
     if (!body)
@@ -169,7 +169,8 @@ static dc_status prepare(dc_db_writer *writer, json_object *state, dc_error *err
                  ", and preSql runs as written.");
 
     dc_debug(writer->setup.ctx, "no new table can take the old one's place: %s", err->message);
-    dc_db_clear_leftovers(writer, NULL);
+    st = drop_tables(writer, DC_DB_NEW_TABLE, err);
+    if (st != DC_ERR_DENIED) DC_TRY(st);
     writer->method = &dc_db_transaction;
     return dc_db_transaction.prepare(writer, state, err);
 }
