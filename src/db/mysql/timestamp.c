@@ -20,11 +20,9 @@ static dc_status learn_zone(dc_mysql *my, dc_arena *arena, const dc_zone **out, 
 
 dc_status dc_mysql_set_instant(dc_mysql *my, dc_db_column *column, dc_arena *arena, dc_error *err)
 {
-    dc_type *type = dc_arena_alloc(arena, 1, sizeof *type);
-    if (!type) return dc_fail_memory(err);
-    type->kind = DC_INSTANT;
-    column->type = type;
-    return learn_zone(my, arena, &type->zone, err);
+    dc_type type = {.kind = DC_INSTANT};
+    DC_TRY(learn_zone(my, arena, &type.zone, err));
+    return dc_db_column_set_type(column, type, arena, err);
 }
 
 bool dc_mysql_is_repeated(const dc_zone *zone, int64_t wall_seconds)
