@@ -1,7 +1,6 @@
 #include "db/identity.h"
 
-#include "db/dialect.h"
-#include "db/table_name.h"
+#include "db/catalog.h"
 
 /* An ODBC URL has its host among the properties, which the label leaves out. */
 static dc_status identify_url(const dc_db_url *url, dc_arena *arena, const char **out,
@@ -36,9 +35,11 @@ dc_status dc_db_identify_table(dc_db *db, const dc_db_url *url, const char *tabl
         dc_code st = db->dialect->identify_table(db, table, &name, arena, out, err);
         if (*out || (st != DC_OK && !dc_db_is_refusal(st))) return st;
     }
-    DC_TRY(dc_table_name_parse(table, db->dialect->bare_names, arena, &name, err));
+    dc_db_location found;
+    DC_TRY(dc_db_locate(db, table, arena, &found, err));
     const char *database = url->database ? url->database : "";
-    *out = dc_arena_printf(arena, "%s\n%s\n%s", name.catalog ? name.catalog : database,
-                           name.schema ? name.schema : "", name.table);
+    *out = dc_arena_printf(arena, "%s\n%s\n%s",
+                           name.catalog && !found.listed ? name.catalog : database,
+                           found.relation.schema ? found.relation.schema : "", found.relation.name);
     return *out ? DC_OK : dc_fail_memory(err);
 }

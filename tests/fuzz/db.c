@@ -5,6 +5,7 @@
 #include "db/postgres/wire.h"
 #include "plugins/db/endpoint.h"
 #include "plugins/db/statements.h"
+#include "plugins/db/warnings.h"
 #include "types/cast.h"
 
 enum {
@@ -21,6 +22,8 @@ static void parse_url(const char *text, dc_arena *arena)
     dc_db_url url;
     if (dc_db_url_parse(text, arena, &url, &err) == DC_OK && strncmp(url.label, "jdbc:", 5) != 0)
         abort();
+    const char *complete;
+    if (dc_db_url_complete(text, arena, &complete, &err) != DC_OK) abort();
     dc_log *log = NULL;
     if (dc_log_new(DC_LOG_ERROR, NULL, NULL, &log, &err) != DC_OK) return;
     if (dc_db_url_hide_secrets(text, log, &err) == DC_ERR_MEMORY) abort();
@@ -35,6 +38,8 @@ static void parse_sql(const char *text, dc_arena *arena)
         tables.count > DC_DB_MAX_TABLES)
         abort();
     if (strlen(dc_db_trim_statement(text, arena)) > strlen(text)) abort();
+    if (strlen(dc_db_trim_condition(text, arena)) > strlen(text)) abort();
+    if (dc_db_check_dates(text, (dc_strings){0}, &err) != DC_OK && !strchr(text, '\'')) abort();
 
     const dc_db_loading *systems[] = {&dc_postgres_loading, &dc_mysql_loading,
                                       &dc_sqlserver_loading};

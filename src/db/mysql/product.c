@@ -39,9 +39,10 @@ static dc_status rehearse_load(dc_db *db, dc_db_load *load, dc_error *err)
 
 static dc_status list_warnings(dc_db *db, dc_arena *arena, dc_db_rows *out, dc_error *err)
 {
-    DC_TRY(dc_mysql_select(db, "SHOW WARNINGS", arena, out, err));
-    dc_mysql_drop_harmless_warnings(out);
-    return DC_OK;
+    *out = (dc_db_rows){0};
+    dc_code st = dc_mysql_select(db, "SHOW WARNINGS", arena, out, err);
+    if (st == DC_OK) dc_mysql_drop_harmless_warnings(out);
+    return dc_db_is_refusal(st) ? DC_OK : st; /* a system that only imitates MySQL */
 }
 
 const dc_db_dialect dc_mysql_dialect = {

@@ -224,6 +224,7 @@ const dc_db_dialect dc_postgres_dialect = {
     .name_quotes = {'"', '"'},
     .large_inserts = true,
     .totals = &dc_postgres_totals,
+    .partitions_are_tables = true,
     .literal = literal,
     .describe_table = describe_table,
     /* Before version 12 the catalogue has no such column. */

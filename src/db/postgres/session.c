@@ -251,9 +251,10 @@ dc_status dc_pg_start_session(dc_pg *pg, const dc_db_login *login, dc_error *err
     if (login->zone) DC_TRY(add_zone(pg, login->zone, err));
     if (schemas) DC_TRY(add_setting(pg, "search_path", schemas, err));
 
-    dc_code st = dc_pg_begin(&pg->base, err);
+    bool pooled = pg->base.pooled;
+    dc_code st =
+        pooled ? dc_pg_begin(&pg->base, err) : send_text(pg, dc_buf_text(&pg->local_settings), err);
     if (st == DC_ERR_DATA) st = err->code = DC_ERR_CONFIG; /* such as a zone that it lacks */
-    DC_TRY(st);
-    if (!pg->base.pooled) dc_buf_release(&pg->local_settings);
-    return send_text(pg, "COMMIT", err);
+    if (!pooled) dc_buf_release(&pg->local_settings);
+    return st == DC_OK ? dc_pg_rollback(&pg->base, err) : st;
 }

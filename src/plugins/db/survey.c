@@ -1,4 +1,5 @@
 /* Reaches each entry of "connection", and checks its tables or queries before any is read. */
+#include "db/catalog.h"
 #include "db/identity.h"
 #include "io/charset.h"
 #include "plugins/db/reader.h"
@@ -154,6 +155,26 @@ static dc_status find_repeat(survey *s, const char *table, const char *query, dc
     return dc_json_set_bool(s->sources, key, true, err);
 }
 
+/* A table that is listed beside one of its own partitions. */
+static dc_status refuse_overlap(survey *s, const char *table, dc_arena *scratch, dc_error *err)
+{
+    dc_db_location found;
+    DC_TRY(dc_db_locate(s->db, table, scratch, &found, err));
+    for (size_t i = 0; found.listed && i < found.parts.count; i++) {
+        const char *const *part = found.parts.cells + i * found.parts.width;
+        const char *key = dc_arena_printf(scratch, "part\n%s\n%s\n%s", s->server_id,
+                                          part[0] ? part[0] : "", part[1]);
+        if (!key) return dc_fail_memory(err);
+        const char *other = dc_json_text(s->sources, key);
+        if (other)
+            return dc_fail(err, DC_ERR_CONFIG,
+                           "the rows of %s would be read twice, since %s is listed too", part[1],
+                           other);
+        DC_TRY(dc_json_set_text(s->sources, key, table, err));
+    }
+    return DC_OK;
+}
+
 static dc_status add_full_name(survey *s, const char *table, dc_arena *scratch, dc_error *err)
 {
     dc_db_link *link = &s->reader->links[s->entry];
@@ -176,13 +197,15 @@ static dc_status inspect_source(survey *s, size_t index, dc_arena *scratch, dc_e
     dc_db_link *link = &reader->links[s->entry];
     const char *table = server->tables.count > 0 ? server->tables.items[index] : NULL;
     const char *query = table ? NULL : server->queries.items[index];
-    if (reader->endpoint.count > 1 || server->tables.count + server->queries.count > 1)
-        DC_TRY(find_repeat(s, table, query, scratch, &link->repeats[index], err));
+    bool several = reader->endpoint.count > 1 || server->tables.count + server->queries.count > 1;
+    if (several) DC_TRY(find_repeat(s, table, query, scratch, &link->repeats[index], err));
     if (link->repeats[index]) {
         dc_warn(reader->setup.ctx, "%s%s in connection[%zu] was listed before, and is read once",
                 table ? "table " : "a query", table ? table : "", s->entry);
         return DC_OK;
     }
+    if (several && table && s->db->dialect->partitions_are_tables)
+        DC_TRY(refuse_overlap(s, table, scratch, err));
     link->instance->source_count++;
     if (table) DC_TRY(add_full_name(s, table, scratch, err));
     return inspect(reader, s->db, table, query, scratch, err);

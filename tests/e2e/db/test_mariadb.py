@@ -8,7 +8,16 @@ from decimal import Decimal
 import pytest
 
 from e2e.db.relay import Relay
-from harness import data_files, job, orc_rows, orc_writer, text_lines, text_writer, wait_until
+from harness import (
+    conda_env,
+    data_files,
+    job,
+    orc_rows,
+    orc_writer,
+    text_lines,
+    text_writer,
+    wait_until,
+)
 
 pytestmark = pytest.mark.only("mariadb")
 
@@ -53,6 +62,8 @@ def uploads(db):
     ("scheme", "properties", "encrypted"),
     [
         ("mysql", "", "1"),
+        ("mariadb", "", "1"),
+        ("mariadb", "useSsl=false", "0"),
         ("mysql", "useSSL=false", "0"),
         ("mysql", "useSSL=true&requireSSL=true&verifyServerCertificate=false", "1"),
         ("mysql", "sslMode=VERIFY_IDENTITY&serverSslCert={ca}", "1"),
@@ -98,6 +109,23 @@ def test_an_unknown_certificate_is_refused(decant, db, target, tmp_path, propert
     subprocess.run([*request.split(), other], check=True, capture_output=True)
     reader = db.reader(query=CIPHER, url=f"{db.bare_url}?{properties.format(other=other)}")
     decant.run(job(reader, text_writer(target))).failed("certificate")
+
+
+def test_a_newer_library_verifies_a_certificate_or_is_refused(decant, db, target, tmp_path):
+    folder = conda_env("Connector/C 3.4", "mariadb-connector-c=3.4.8")
+    (tmp_path / "lib").mkdir()
+    (tmp_path / "lib/libmariadb.so.3").symlink_to(next(folder.rglob("libmariadb.so.3")))
+
+    def run(host, properties):
+        url = f"{db.bare_url.replace('127.0.0.1', host)}?{properties}"
+        reading = job(db.reader(query=CIPHER, url=url), text_writer(target))
+        return decant.run(reading, env={"LD_LIBRARY_PATH": tmp_path / "lib"})
+
+    run("127.0.0.1", "sslMode=REQUIRED").ok()
+    assert text_lines(target) == ["1"]
+    for mode in ("VERIFY_CA", "VERIFY_IDENTITY"):
+        run("127.0.0.1", f"sslMode={mode}").failed("does not verify the certificate")
+        run("localhost", f"sslMode={mode}").failed("SSL")
 
 
 def test_a_certificate_for_another_name_is_refused(decant, db, target):
@@ -176,11 +204,12 @@ def test_every_type_survives_a_bulk_load_in_any_sql_mode(decant, db, properties,
         values = ((*s.literals, "NULL")[row % (len(s.literals) + 1)] for s in db.samples)
         db.execute(f"INSERT INTO {source} VALUES ({row}, {', '.join(values)})")
     writer = db.writer(copy, url=db.url + properties, session=[f"SET sql_mode = '{mode}'"])
-    before = uploads(db), db.execute("SHOW GLOBAL STATUS LIKE 'Com_rollback'")
+    undone = "SHOW GLOBAL STATUS LIKE 'Com_rollback_to_savepoint'"
+    before = uploads(db), db.execute(undone)
 
     decant.run(job(db.reader(source), writer)).ok()
 
-    assert (uploads(db) - loads, db.execute("SHOW GLOBAL STATUS LIKE 'Com_rollback'")) == before
+    assert (uploads(db) - loads, db.execute(undone)) == before
     same = " AND ".join(db.same.format(a=f"a.c{i}", b=f"b.c{i}") for i in range(len(db.samples)))
     assert db.count(f"{source} a JOIN {copy} b ON a.id = b.id AND {same}") == MANY // 2
 
@@ -224,7 +253,8 @@ def test_the_largest_unsigned_bigint_is_exact_or_dirty(decant, db, target):
     decant.run(job(reader, orc_writer(target, {"a": "decimal(20,0)", "b": "string"}))).ok()
     assert orc_rows(target) == [(Decimal(2**64 - 1), str(2**64 - 1))]
 
-    narrow = job(db.reader(table), orc_writer(target, {"v": "bigint"}), errorLimit={"record": 1})
+    writer = orc_writer(target, {"v": "bigint"}, minRows=0)
+    narrow = job(db.reader(table), writer, errorLimit={"record": 1})
     assert decant.run(narrow).ok().rows["dirty"] == 1
     assert orc_rows(target) == []
 
@@ -263,7 +293,8 @@ def test_only_a_timestamp_follows_the_jobs_zone(decant, db, target, session):
     db.execute(f"INSERT INTO {table} VALUES ('2031-07-09 23:30:00', from_unixtime(86400))")
     reader = db.reader(table, url=f"{db.url}&serverTimezone=CST", session=session)
     writer = orc_writer(target, {"wall": "timestamp", "instant": "timestamp"})
-    decant.run(job(reader, writer), env={"TZ": "America/Chicago"}).ok()
+    copying = job(reader, writer, common={"column": {"timeZone": "GMT+8"}})
+    decant.run(copying, env={"TZ": "America/Chicago"}).ok()
     assert orc_rows(target) == [(datetime(2031, 7, 9, 23, 30), datetime(1970, 1, 2, 8))]
 
 
@@ -299,16 +330,16 @@ def test_a_table_without_transactions_gets_no_doubled_rows(decant, db, csv):
     table = db.table("id {int}, v {int} not null", suffix="ENGINE=MyISAM")
     reader = csv(*(f"{i},1" if i != 20 else "20,\\N" for i in range(MANY)))
 
-    decant.run(job(reader, db.writer(table), errorLimit={"record": 1})).ok()
+    decant.run(job(reader, db.writer(table, atomic=False), errorLimit={"record": 1})).ok()
 
     assert db.rows(table) == [(i, 1) for i in range(MANY) if i != 20]
-    decant.run(job(reader, db.writer(table, atomic=True))).failed("a table that has transactions")
+    decant.run(job(reader, db.writer(table))).failed("a table that has transactions")
 
 
-def test_an_atomic_load_refuses_truncate(decant, db, csv):
+def test_a_failed_load_undoes_its_truncate(decant, db, csv):
     table = db.table("id {int}", [(0,)])
-    writer = db.writer(table, atomic=True, preSql=["truncate table @table"])
-    decant.run(job(csv("1"), writer)).failed('"atomic" refuses truncate')
+    writer = db.writer(table, preSql=["truncate table @table"])
+    decant.run(job(csv("1", "x"), writer)).failed('"x"')
     assert db.rows(table) == [(0,)]
 
 

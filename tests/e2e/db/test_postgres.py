@@ -63,6 +63,8 @@ def test_a_partitioned_table_is_split_without_a_key(decant, db, target):
 
     assert sorted(map(int, text_lines(target))) == list(range(600))
     assert len(data_files(target)) == 2
+    for both in ([table, f"{table}a"], [f"{table}b", table]):
+        decant.run(job(db.reader(both), text_writer(target))).failed("would be read twice")
 
 
 def test_a_sample_of_a_large_table_balances_its_ranges(decant, db, target):
@@ -303,7 +305,7 @@ def test_a_killed_server_keeps_exactly_what_the_error_says(decant, doomed):
     db.execute("SET synchronous_commit = on")
     batched, atomic = db.table("id int"), db.table("id int", [(0,)])
     jobs = [
-        decant.start(job(ENDLESS, db.writer(batched, batchSize=50))),
+        decant.start(job(ENDLESS, db.writer(batched, batchSize=50, atomic=False))),
         decant.start(job(ENDLESS, db.writer(atomic, atomic=True, preSql=["DELETE FROM @table"]))),
     ]
     wait_until(
@@ -375,6 +377,12 @@ def test_a_reader_does_not_wait_for_ever_behind_an_atomic_pre_sql(decant, db):
     assert db.rows(table) == [("2min",)]
 
     reader = db.reader(source, session=["SET lock_timeout = '1s'"])
-    writer = db.writer(table, atomic=True, preSql=[f"TRUNCATE {source}"])
+    db.execute(
+        f"CREATE FUNCTION {table}() RETURNS trigger LANGUAGE plpgsql"
+        f" AS 'BEGIN LOCK {source}; RETURN NULL; END';"
+        f"CREATE TRIGGER locks AFTER DELETE ON {table} EXECUTE FUNCTION {table}()"
+    )
+    db.undo_later(f"DROP FUNCTION {table} CASCADE")
+    writer = db.writer(table, atomic=True, preSql=["DELETE FROM @table"])
     decant.run(job(reader, writer)).failed("preSql must leave the source alone")
     assert db.rows(source) == [("a",)]
