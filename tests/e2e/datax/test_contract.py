@@ -28,10 +28,10 @@ def test_variables_are_not_escaped_and_never_come_from_the_environment(decant):
     decant("run", echo("${b}"), env={"b": "set"}).failed("${b} is not set")
 
 
-def test_the_last_of_two_equal_keys_wins(decant):
+def test_two_values_for_one_key_are_refused_where_datax_takes_the_last(decant):
     text = decant.job_file(echo("last")).read_text().replace('"value"', '"value": "first", "value"')
 
-    assert decant("run", decant.job_file(text)).ok().stdout == "last\n"
+    assert decant("run", decant.job_file(text)).failed('"value" is there twice').stdout == ""
 
 
 @pytest.mark.parametrize("escape", [r"\x01", r"\v", r"\1"])

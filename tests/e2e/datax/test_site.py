@@ -43,7 +43,7 @@ def test_plugins_and_the_zone_have_defaults_too(decant, site):
     here = site(
         parameter={"streamwriter": {"fieldDelimiter": "|"}, "hdfswritter": {}},
         common={"column": {"datetimeFormat": "dd.MM.yyyy"}},
-        hideValue=True,
+        colour=True,
     )
     day = {"type": "date", "value": "2031-07-09", "dateFormat": "yyyy-MM-dd"}
 
@@ -51,7 +51,7 @@ def test_plugins_and_the_zone_have_defaults_too(decant, site):
 
     assert result.stdout == "1|09.07.2031\n"
     assert "hdfswriter" in result.stderr
-    assert "hideValues" in result.stderr
+    assert '"colour"' in result.stderr
 
 
 def test_folders_get_each_runs_receipt_and_any_rejects(datax, site, load, tmp_path):

@@ -54,7 +54,7 @@ def test_random_values_fill_their_ranges(decant):
     ]
 
     longs, strings, doubles, bools, decimals, dates, epochs = zip(
-        *printed(decant, columns, 2000), strict=True
+        *printed(decant, columns, 2000, common={"column": {"timeZone": "GMT+8"}}), strict=True
     )
 
     assert set(longs) == {"3", "4", "5"}

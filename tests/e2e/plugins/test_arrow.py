@@ -147,7 +147,7 @@ def test_other_types_are_refused_by_name(copy, array, words):
 
 
 def test_a_plugins_failure_and_warnings_are_masked(decant, copy):
-    reader = plugin("arrowreader", path="/absent/open-sesame", login="open-sesame")
+    reader = plugin("arrowreader", path="/absent/open-sesame!", login="open-sesame!")
 
     result = decant.run(job(reader, stream_writer())).failed("/absent/******", "in as ******")
 
