@@ -192,7 +192,8 @@ static dc_status add_meant(const speller *s, const dc_type *type, const dc_db_co
         return add_all(s, TEXTS("25:00:00", "-838:59:59"), err);
     case DC_MEANS_INTERVAL:
         return add_all(s, TEXTS("01:02:03.000004", "-9999:00:00", "1 mon 2 days"), err);
-    case DC_MEANS_ZONED_TIME: return add(s, "23:59:59.999999+08", err);
+    case DC_MEANS_ZONED_TIME:
+        return add_all(s, TEXTS("23:59:59.999999+08", "23:59:59.999999-15:59"), err);
     default: return add_texts(s, type, err);
     }
 }
