@@ -25,3 +25,4 @@ function(decant_extend module folder line)
 endfunction()
 
 decant_extend(format pairs "DC_FORMAT(pairs)")
+decant_extend(db toy "DC_DB_PRODUCT(toy, \"Toy\")")
