@@ -1,12 +1,44 @@
 /* Statements and transactions. */
 #include "db/odbc/client.h"
 
+void dc_odbc_enter(dc_odbc *odbc, SQLHSTMT statement)
+{
+    odbc->running = statement;
+    dc_db_watch_enter(odbc->watch, odbc->base.ctx, odbc);
+}
+
+dc_status dc_odbc_leave(dc_odbc *odbc, dc_code st, dc_error *err)
+{
+    return dc_db_watch_leave(odbc->watch, st, err);
+}
+
+void dc_odbc_cancel(void *user)
+{
+    dc_odbc *odbc = user;
+    if (odbc->running) odbc->api.SQLCancel(odbc->running);
+}
+
+void dc_odbc_enter_steadily(dc_odbc *odbc)
+{
+    odbc->running = NULL;
+    dc_db_watch_enter(odbc->watch, &odbc->steady, odbc);
+}
+
+void dc_odbc_leave_steadily(dc_odbc *odbc)
+{
+    dc_error unused;
+    dc_code st = dc_odbc_leave(odbc, DC_OK, &unused);
+    (void)st; /* it only passes on what it is given */
+}
+
 dc_status dc_odbc_set_commit_mode(dc_odbc *odbc, dc_error *err)
 {
     if (odbc->manual_commit == odbc->in_transaction) return DC_OK;
     SQLPOINTER mode = dc_odbc_number(odbc->in_transaction ? SQL_AUTOCOMMIT_OFF : SQL_AUTOCOMMIT_ON);
-    if (!SQL_SUCCEEDED(odbc->api.SQLSetConnectAttrW(odbc->conn, SQL_ATTR_AUTOCOMMIT, mode, 0)))
-        return dc_odbc_fail(odbc, SQL_HANDLE_DBC, odbc->conn, err);
+    dc_odbc_enter_steadily(odbc);
+    SQLRETURN outcome = odbc->api.SQLSetConnectAttrW(odbc->conn, SQL_ATTR_AUTOCOMMIT, mode, 0);
+    dc_odbc_leave_steadily(odbc);
+    if (!SQL_SUCCEEDED(outcome)) return dc_odbc_fail(odbc, SQL_HANDLE_DBC, odbc->conn, err);
     odbc->manual_commit = odbc->in_transaction;
     return DC_OK;
 }
@@ -21,7 +53,19 @@ dc_status dc_odbc_new_statement(dc_odbc *odbc, SQLHSTMT *out, dc_error *err)
 
 void dc_odbc_free_statement(dc_odbc *odbc, SQLHSTMT statement)
 {
-    if (statement) odbc->api.SQLFreeHandle(SQL_HANDLE_STMT, statement);
+    if (!statement) return;
+    dc_odbc_enter_steadily(odbc);
+    odbc->api.SQLFreeHandle(SQL_HANDLE_STMT, statement);
+    dc_odbc_leave_steadily(odbc);
+}
+
+void dc_odbc_abandon_statement(dc_odbc *odbc, SQLHSTMT statement)
+{
+    if (!statement) return;
+    dc_odbc_enter_steadily(odbc);
+    odbc->api.SQLCancel(statement);
+    dc_odbc_leave_steadily(odbc);
+    dc_odbc_free_statement(odbc, statement);
 }
 
 dc_status dc_odbc_set_attribute(dc_odbc *odbc, SQLHSTMT statement, SQLINTEGER attribute,
@@ -29,11 +73,6 @@ dc_status dc_odbc_set_attribute(dc_odbc *odbc, SQLHSTMT statement, SQLINTEGER at
 {
     return dc_odbc_check(odbc, statement, odbc->api.SQLSetStmtAttrW(statement, attribute, value, 0),
                          err);
-}
-
-void dc_odbc_cancel(void *call)
-{
-    ((dc_odbc_call *)call)->odbc->api.SQLCancel(((dc_odbc_call *)call)->statement);
 }
 
 /* Hands SQL to a new statement, with SQLPrepareW or SQLExecDirectW. */
@@ -45,10 +84,12 @@ static dc_status submit(dc_odbc *odbc, __typeof__(SQLPrepareW) *function, const 
         if (err->code == DC_ERR_DATA) err->code = DC_ERR_CONFIG;
         return dc_error_context(err, "an SQL statement");
     }
-    dc_odbc_call call = {odbc, *out};
-    dc_db_watch_enter(odbc->watch, odbc->base.ctx, &call);
+    /* A driver may put SQL of its own after ours, which may end in a comment. */
+    static const SQLWCHAR line_end[] = {'\n', 0};
+    DC_TRY(dc_buf_append(&odbc->wide, line_end, sizeof line_end, err));
+    dc_odbc_enter(odbc, *out);
     SQLRETURN outcome = function(*out, DC_BUF_ITEMS(&odbc->wide, SQLWCHAR), SQL_NTS);
-    return dc_db_watch_leave(odbc->watch, dc_odbc_check(odbc, *out, outcome, err), err);
+    return dc_odbc_leave(odbc, dc_odbc_check(odbc, *out, outcome, err), err);
 }
 
 dc_status dc_odbc_prepare(dc_odbc *odbc, const char *sql, SQLHSTMT *out, dc_error *err)
@@ -56,26 +97,88 @@ dc_status dc_odbc_prepare(dc_odbc *odbc, const char *sql, SQLHSTMT *out, dc_erro
     return submit(odbc, odbc->api.SQLPrepareW, sql, out, err);
 }
 
-dc_status dc_odbc_drain(dc_odbc *odbc, SQLHSTMT statement, dc_error *err)
+dc_status dc_odbc_run(dc_odbc *odbc, SQLHSTMT statement, dc_error *err)
 {
-    dc_odbc_call call = {odbc, statement};
-    dc_db_watch_enter(odbc->watch, odbc->base.ctx, &call);
+    dc_odbc_enter(odbc, statement);
+    SQLRETURN outcome = odbc->api.SQLExecute(statement);
+    return dc_odbc_leave(odbc, dc_odbc_check(odbc, statement, outcome, err), err);
+}
+
+static dc_status skip_row_counts(dc_odbc *odbc, SQLHSTMT statement, size_t *columns, dc_error *err)
+{
+    for (;;) {
+        SQLSMALLINT count = 0;
+        DC_TRY(dc_odbc_check(odbc, statement, odbc->api.SQLNumResultCols(statement, &count), err));
+        *columns = (size_t)DC_MAX(count, 0);
+        if (*columns > 0) return DC_OK;
+        SQLRETURN outcome = odbc->api.SQLMoreResults(statement);
+        if (outcome == SQL_NO_DATA) return DC_OK;
+        DC_TRY(dc_odbc_check(odbc, statement, outcome, err));
+    }
+}
+
+dc_status dc_odbc_run_query(dc_odbc *odbc, SQLHSTMT statement, size_t *columns, dc_error *err)
+{
+    DC_TRY(dc_odbc_run(odbc, statement, err));
+    dc_odbc_enter(odbc, statement);
+    return dc_odbc_leave(odbc, skip_row_counts(odbc, statement, columns, err), err);
+}
+
+dc_status dc_odbc_run_for_number(dc_odbc *odbc, SQLHSTMT statement, int *out, dc_error *err)
+{
+    SQLINTEGER number = 0;
+    SQLLEN size;
+    DC_TRY(dc_odbc_run(odbc, statement, err));
+    dc_odbc_enter(odbc, statement);
+    SQLRETURN outcome = odbc->api.SQLFetch(statement);
+    if (SQL_SUCCEEDED(outcome))
+        outcome = odbc->api.SQLGetData(statement, 1, SQL_C_SLONG, &number, sizeof number, &size);
+    dc_code st = dc_odbc_check(odbc, statement, outcome, err);
+    odbc->api.SQLFreeStmt(statement, SQL_CLOSE);
+    *out = number;
+    return dc_odbc_leave(odbc, st, err);
+}
+
+static void add_row_count(dc_odbc *odbc, SQLHSTMT statement, int64_t *rows)
+{
+    SQLLEN count = -1;
+    if (!rows || *rows < 0) return;
+    odbc->api.SQLRowCount(statement, &count);
+    *rows = count < 0 ? -1 : *rows + count;
+}
+
+dc_status dc_odbc_drain(dc_odbc *odbc, SQLHSTMT statement, int64_t *rows, dc_error *err)
+{
+    dc_odbc_enter(odbc, statement);
     dc_code st = DC_OK;
-    SQLRETURN outcome;
-    while (st == DC_OK && (outcome = odbc->api.SQLMoreResults(statement)) != SQL_NO_DATA)
+    if (rows) *rows = 0;
+    while (st == DC_OK) {
+        add_row_count(odbc, statement, rows);
+        SQLRETURN outcome = odbc->api.SQLMoreResults(statement);
+        if (outcome == SQL_NO_DATA) break;
         st = outcome == SQL_SUCCESS_WITH_INFO ? dc_odbc_check_warnings(odbc, statement, err)
                                               : dc_odbc_check(odbc, statement, outcome, err);
-    return dc_db_watch_leave(odbc->watch, st, err);
+    }
+    return dc_odbc_leave(odbc, st, err);
 }
 
 dc_status dc_odbc_execute(dc_db *db, const char *sql, dc_error *err)
 {
     dc_odbc *odbc = dc_odbc_of(db);
     SQLHSTMT statement;
+    odbc->has_settings = false;
     dc_code st = submit(odbc, odbc->api.SQLExecDirectW, sql, &statement, err);
-    if (st == DC_OK) st = dc_odbc_drain(odbc, statement, err);
+    if (st == DC_OK) st = dc_odbc_drain(odbc, statement, NULL, err);
     dc_odbc_free_statement(odbc, statement);
     return st;
+}
+
+dc_status dc_odbc_apply_settings(dc_odbc *odbc, dc_error *err)
+{
+    if (odbc->system->settings && !odbc->has_settings)
+        DC_TRY(dc_odbc_execute(&odbc->base, odbc->system->settings, err));
+    odbc->has_settings = true;
+    return DC_OK;
 }
 
 static dc_status begin(dc_db *db, dc_error *err)
@@ -87,8 +190,10 @@ static dc_status begin(dc_db *db, dc_error *err)
 static dc_status end_transaction(dc_odbc *odbc, SQLSMALLINT how, dc_error *err)
 {
     if (!odbc->in_transaction) return DC_OK;
-    if (!SQL_SUCCEEDED(odbc->api.SQLEndTran(SQL_HANDLE_DBC, odbc->conn, how)))
-        return dc_odbc_fail(odbc, SQL_HANDLE_DBC, odbc->conn, err);
+    dc_odbc_enter_steadily(odbc);
+    SQLRETURN outcome = odbc->api.SQLEndTran(SQL_HANDLE_DBC, odbc->conn, how);
+    dc_odbc_leave_steadily(odbc);
+    if (!SQL_SUCCEEDED(outcome)) return dc_odbc_fail(odbc, SQL_HANDLE_DBC, odbc->conn, err);
     odbc->in_transaction = false;
     return DC_OK;
 }
@@ -98,12 +203,34 @@ static dc_status end_transaction(dc_odbc *odbc, SQLSMALLINT how, dc_error *err)
 static dc_status commit(dc_db *db, dc_error *err)
 {
     dc_code st = end_transaction(dc_odbc_of(db), SQL_COMMIT, err);
-    return st == DC_ERR_CONFIG ? (err->code = DC_ERR_IO) : st;
+    return st == DC_ERR_CONFIG || st == DC_ERR_DISCONNECTED ? (err->code = DC_ERR_IN_DOUBT) : st;
 }
 
 static dc_status rollback(dc_db *db, dc_error *err)
 {
+    dc_odbc_of(db)->has_settings = false;
     return end_transaction(dc_odbc_of(db), SQL_ROLLBACK, err);
+}
+
+dc_status dc_odbc_begin_with(dc_db *db, const char *sql, dc_error *err)
+{
+    DC_TRY(begin(db, err));
+    if (dc_odbc_execute(db, sql, err) == DC_OK) return DC_OK;
+    dc_error undoing;
+    if (rollback(db, &undoing) != DC_OK) *err = undoing;
+    return err->code;
+}
+
+dc_status dc_odbc_begin_repeatable(dc_db *db, dc_error *err)
+{
+    dc_odbc *odbc = dc_odbc_of(db);
+    dc_odbc_enter(odbc, NULL);
+    SQLRETURN outcome = odbc->api.SQLSetConnectAttrW(odbc->conn, SQL_ATTR_TXN_ISOLATION,
+                                                     dc_odbc_number(SQL_TXN_REPEATABLE_READ), 0);
+    dc_code st =
+        SQL_SUCCEEDED(outcome) ? DC_OK : dc_odbc_fail(odbc, SQL_HANDLE_DBC, odbc->conn, err);
+    DC_TRY(dc_odbc_leave(odbc, st, err));
+    return begin(db, err);
 }
 
 const dc_db_driver dc_odbc_driver = {

@@ -36,10 +36,10 @@ static dc_code code_of(const dc_odbc *odbc, const diagnostic *record)
         const char *start;
         dc_code code;
     } states[] = {
-        {"08", DC_ERR_IO},        {"HYT", DC_ERR_IO},       {"57P0", DC_ERR_IO},
-        {"40003", DC_ERR_IO},     {"40002", DC_ERR_DATA},   {"40", DC_ERR_TRANSIENT},
-        {"22", DC_ERR_DATA},      {"23", DC_ERR_DATA},      {"44", DC_ERR_DATA},
-        {"28", DC_ERR_DENIED},    {"42501", DC_ERR_DENIED}, {"55P03", DC_ERR_TRANSIENT},
+        {"08", DC_ERR_DISCONNECTED}, {"HYT", DC_ERR_DISCONNECTED}, {"57P0", DC_ERR_DISCONNECTED},
+        {"40003", DC_ERR_IN_DOUBT},  {"40002", DC_ERR_DATA},       {"40", DC_ERR_TRANSIENT},
+        {"22", DC_ERR_DATA},         {"23", DC_ERR_DATA},          {"44", DC_ERR_DATA},
+        {"28", DC_ERR_DENIED},       {"42501", DC_ERR_DENIED},     {"55P03", DC_ERR_TRANSIENT},
         {"HY001", DC_ERR_MEMORY},
     };
     if (odbc->system->error_code) {
@@ -63,9 +63,17 @@ static int gravity(dc_code code, const diagnostic *record)
     return code == DC_ERR_TRANSIENT ? 4 : 5;
 }
 
+static bool is_dead(dc_odbc *odbc)
+{
+    SQLUINTEGER state = SQL_CD_FALSE;
+    if (odbc->connected)
+        odbc->api.SQLGetConnectAttrW(odbc->conn, SQL_ATTR_CONNECTION_DEAD, &state, 0, NULL);
+    return state == SQL_CD_TRUE;
+}
+
 dc_status dc_odbc_fail(dc_odbc *odbc, SQLSMALLINT handle_type, SQLHANDLE handle, dc_error *err)
 {
-    dc_error_set(err, DC_ERR_IO, "the ODBC driver failed and gave no reason");
+    dc_error_set(err, DC_ERR_DISCONNECTED, "the ODBC driver failed and gave no reason");
     int gravest = 0;
     diagnostic record;
     for (int i = 1; read_diagnostic(odbc, handle_type, handle, i, &record); i++) {
@@ -74,6 +82,8 @@ dc_status dc_odbc_fail(dc_odbc *odbc, SQLSMALLINT handle_type, SQLHANDLE handle,
         gravest = gravity(code, &record);
         dc_error_set(err, code, "%s (SQLSTATE %s)", record.message, record.state);
     }
+    /* Some drivers report a lost connection as a general error. */
+    if (err->code == DC_ERR_CONFIG && is_dead(odbc)) err->code = DC_ERR_DISCONNECTED;
     return err->code;
 }
 

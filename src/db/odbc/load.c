@@ -1,183 +1,24 @@
-/* Writes arrays of rows through one prepared statement. Every value of an array takes the room of
- * its column's longest, so an array ends early where that would come to too much. */
+/* Writes arrays of rows through one prepared statement.
+ *
+ * Oracle takes a long value in an INSERT or an UPDATE, but not in a MERGE. An upsert therefore
+ * writes a row that has one by itself: it looks for the key, and then updates or inserts. */
 #include <stdlib.h>
 
-#include "db/odbc/client.h"
-#include "types/datetime.h"
-#include "types/decimal.h"
-
-enum {
-    ARRAY_BYTES = 8 << 20,
-    MAX_ROWS = 32768,
-    PRINTED_BYTES = 64,  /* a decimal, a time or an instant */
-    TIMESTAMP_SIZE = 19, /* in characters, with no fraction */
-};
-
-typedef struct parameter {
-    SQLSMALLINT c_type;
-    size_t longest;  /* slice of the array, in bytes */
-    bool needs_wide; /* a narrow parameter could lose characters of the array */
-    dc_buf values, sizes;
-} parameter;
+#include "db/odbc/parameters.h"
+#include "db/odbc/standard.h"
 
 typedef struct loader {
     dc_db_loader base;
     dc_odbc *odbc;
-    dc_db_columns columns;
+    const dc_db_load *load;
+    dc_arena arena;
+    const char **declared; /* for each column */
+    dc_odbc_parameters parameters;
     SQLHSTMT statement;
-    parameter *parameters;
+    SQLHSTMT row_statements[DC_STANDARD_ROW_STEPS]; /* NULL until needed */
+    dc_buf sql;
     dc_buf states; /* of SQLUSMALLINT, one for each row */
 } loader;
-
-static size_t slice_size(const dc_column *column, size_t row)
-{
-    dc_kind kind = column->type->kind;
-    bool is_slice = dc_kind_has_slices(kind) && !dc_column_is_null(column, row);
-    return is_slice ? DC_VALUES(column, dc_slice)[row].size : 0;
-}
-
-static size_t width_of(SQLSMALLINT c_type, size_t longest)
-{
-    if (dc_odbc_fixed_width(c_type)) return dc_odbc_fixed_width(c_type);
-    return c_type == SQL_C_WCHAR ? (longest + 1) * sizeof(SQLWCHAR) : longest + PRINTED_BYTES;
-}
-
-/* How many of the rows, at least one, make the next array. */
-static size_t measure(loader *l, const dc_batch *batch, const uint32_t *rows, size_t count)
-{
-    for (size_t i = 0; i < l->columns.count; i++) l->parameters[i].longest = 0;
-    size_t taken = 0;
-    for (; taken < DC_MIN(count, MAX_ROWS); taken++) {
-        size_t row_bytes = 0;
-        for (size_t i = 0; i < l->columns.count; i++) {
-            const parameter *p = &l->parameters[i];
-            size_t size = slice_size(batch->columns[i], rows[taken]);
-            row_bytes += width_of(p->c_type, DC_MAX(p->longest, size));
-        }
-        if (taken > 0 && row_bytes > ARRAY_BYTES / (taken + 1)) break;
-        for (size_t i = 0; i < l->columns.count; i++) {
-            size_t size = slice_size(batch->columns[i], rows[taken]);
-            l->parameters[i].longest = DC_MAX(l->parameters[i].longest, size);
-        }
-    }
-    return taken;
-}
-
-static SQL_TIMESTAMP_STRUCT stamp_of(const dc_column *column, size_t row)
-{
-    dc_timestamp value = column->type->kind == DC_DATE
-                             ? (dc_timestamp){DC_VALUES(column, int64_t)[row] * DC_DAY_SECONDS}
-                             : DC_VALUES(column, dc_timestamp)[row];
-    dc_civil date = dc_civil_from_days(dc_floor_div(value.seconds, DC_DAY_SECONDS));
-    int64_t second = dc_floor_mod(value.seconds, DC_DAY_SECONDS);
-    return (SQL_TIMESTAMP_STRUCT){(SQLSMALLINT)date.year,           (SQLUSMALLINT)date.month,
-                                  (SQLUSMALLINT)date.day,           (SQLUSMALLINT)(second / 3600),
-                                  (SQLUSMALLINT)(second / 60 % 60), (SQLUSMALLINT)(second % 60),
-                                  (SQLUINTEGER)value.nanos};
-}
-
-static char *put_bytes(char *out, const dc_column *column, size_t row)
-{
-    const dc_slice *slices = DC_VALUES(column, dc_slice);
-    switch (column->type->kind) {
-    case DC_NUMERIC:
-    case DC_BINARY:
-        return slices[row].size ? mempcpy(out, slices[row].data, slices[row].size) : out;
-    case DC_DECIMAL: return dc_decimal_print(out, dc_decimal_get(column, row), column->type->scale);
-    case DC_TIME: return dc_time_print(out, DC_VALUES(column, int64_t)[row]);
-    default:
-        return stpcpy(dc_timestamp_print(out, DC_VALUES(column, dc_timestamp)[row]), " +00:00");
-    }
-}
-
-static dc_status put_value(dc_odbc *odbc, SQLSMALLINT c_type, const dc_column *column, size_t row,
-                           char *out, SQLLEN *size, dc_error *err)
-{
-    size_t width = dc_odbc_fixed_width(c_type);
-    *size = (SQLLEN)width;
-    if (dc_column_is_null(column, row)) {
-        *size = SQL_NULL_DATA;
-        memset(out, 0, width ? width : sizeof(SQLWCHAR));
-    } else if (c_type == SQL_C_TYPE_DATE || c_type == SQL_C_TYPE_TIMESTAMP) {
-        SQL_TIMESTAMP_STRUCT stamp = stamp_of(column, row);
-        memcpy(out, &stamp, width);
-    } else if (width > 0) {
-        memcpy(out, column->values.data + row * width, width);
-    } else if (c_type == SQL_C_WCHAR) {
-        DC_TRY(dc_odbc_widen(odbc, DC_VALUES(column, dc_slice)[row], err));
-        memcpy(out, odbc->wide.data, odbc->wide.size + sizeof(SQLWCHAR));
-        *size = (SQLLEN)odbc->wide.size;
-    } else {
-        *size = put_bytes(out, column, row) - out;
-        out[*size] = '\0';
-    }
-    return DC_OK;
-}
-
-/* What the driver is told that a parameter is. */
-typedef struct declaration {
-    int sql_type;
-    size_t size;
-    int digits;
-} declaration;
-
-static declaration declare_string(const dc_db_column *target, const parameter *p)
-{
-    size_t size = DC_MAX(p->longest, 1);
-    bool is_long = size > DC_ODBC_SHORT_SIZE;
-    if (target->type->kind == DC_BINARY)
-        return (declaration){is_long ? SQL_LONGVARBINARY : SQL_VARBINARY, size};
-    /* A key that is compared with text of another kind can lose its index, or its padding. */
-    if (!p->needs_wide && (target->code == SQL_CHAR || target->code == SQL_VARCHAR ||
-                           target->code == SQL_LONGVARCHAR))
-        return (declaration){is_long                    ? SQL_LONGVARCHAR
-                             : target->code == SQL_CHAR ? SQL_CHAR
-                                                        : SQL_VARCHAR,
-                             size};
-    return (declaration){is_long ? SQL_WLONGVARCHAR : SQL_WVARCHAR, size};
-}
-
-static declaration declare(const dc_db_column *target, const parameter *p)
-{
-    dc_kind kind = target->type->kind;
-    int digits = target->fraction_digits;
-    if (kind == DC_BINARY || dc_kind_is_text(kind)) return declare_string(target, p);
-    if (p->c_type == SQL_C_TYPE_TIMESTAMP)
-        return (declaration){SQL_TYPE_TIMESTAMP, (size_t)(TIMESTAMP_SIZE + (digits > 0) + digits),
-                             digits};
-    if (kind == DC_DECIMAL)
-        return (declaration){SQL_DECIMAL, target->type->precision, target->type->scale};
-    /* The server parses these itself, since a driver would fit them to a type of its own. */
-    if (kind == DC_NUMERIC || kind == DC_TIME || kind == DC_INSTANT)
-        return (declaration){SQL_VARCHAR, p->longest + PRINTED_BYTES};
-    /* A driver would take a narrower type for a signed one. */
-    if (dc_kind_is_integer(kind)) return (declaration){SQL_BIGINT};
-    return (declaration){(int)target->code, (size_t)target->modifier};
-}
-
-static dc_status bind_array(loader *l, size_t i, const dc_column *column, const uint32_t *rows,
-                            size_t count, dc_error *err)
-{
-    parameter *p = &l->parameters[i];
-    size_t width = width_of(p->c_type, p->longest);
-    DC_TRY(dc_buf_resize(&p->values, count, width, err));
-    DC_TRY(dc_buf_resize(&p->sizes, count, sizeof(SQLLEN), err));
-    SQLLEN *sizes = DC_BUF_ITEMS(&p->sizes, SQLLEN);
-    for (size_t k = 0; k < count; k++)
-        DC_TRY(put_value(l->odbc, p->c_type, column, rows[k], p->values.data + k * width, &sizes[k],
-                         err));
-    /* Only ASCII has as many units as bytes. */
-    bool may_lose = p->c_type == SQL_C_WCHAR && l->odbc->system->narrows_parameters;
-    p->needs_wide = false;
-    for (size_t k = 0; may_lose && k < count; k++)
-        p->needs_wide |=
-            sizes[k] > 0 && (size_t)sizes[k] != slice_size(column, rows[k]) * sizeof(SQLWCHAR);
-    declaration as = declare(&l->columns.items[i], p);
-    SQLRETURN outcome = l->odbc->api.SQLBindParameter(
-        l->statement, (SQLUSMALLINT)(i + 1), SQL_PARAM_INPUT, p->c_type, (SQLSMALLINT)as.sql_type,
-        as.size, (SQLSMALLINT)as.digits, p->values.data, (SQLLEN)width, sizes);
-    return dc_odbc_check(l->odbc, l->statement, outcome, err);
-}
 
 static dc_status check_rows(loader *l, size_t count, dc_error *err)
 {
@@ -190,26 +31,105 @@ static dc_status check_rows(loader *l, size_t count, dc_error *err)
     return DC_OK;
 }
 
-static dc_status execute(loader *l, size_t count, dc_error *err)
+static void count_rows(loader *l, size_t sent, int64_t affected)
+{
+    dc_db_counts *counts = &l->base.counts;
+    dc_db_write_mode mode = l->load->mode;
+    bool is_upsert = mode == DC_DB_UPDATE || mode == DC_DB_REPLACE;
+    /* MySQL counts a row that it finds as 0, 1 or 2. More rows than were sent include a trigger's.
+     */
+    bool is_mysql_conflict = mode != DC_DB_INSERT && l->odbc->base.dialect->upsert_finds_keys;
+    if (is_upsert && (is_mysql_conflict || !dc_standard_updates(l->load)))
+        counts->upserted += sent;
+    else if (affected < 0 || (uint64_t)affected > sent || is_mysql_conflict)
+        counts->unknown += sent;
+    else if (is_upsert)
+        counts->upserted += (uint64_t)affected;
+    else
+        counts->inserted += (uint64_t)affected;
+}
+
+/* Runs a statement for the rows that are bound to it. */
+static dc_status execute(loader *l, SQLHSTMT statement, dc_error *err)
 {
     dc_odbc *odbc = l->odbc;
+    size_t count = l->parameters.rows;
     DC_TRY(dc_buf_resize(&l->states, count, sizeof(SQLUSMALLINT), err));
     memset(l->states.data, 0, l->states.size);
-    DC_TRY(dc_odbc_set_attribute(odbc, l->statement, SQL_ATTR_PARAMSET_SIZE, dc_odbc_number(count),
-                                 err));
     DC_TRY(
-        dc_odbc_set_attribute(odbc, l->statement, SQL_ATTR_PARAM_STATUS_PTR, l->states.data, err));
+        dc_odbc_set_attribute(odbc, statement, SQL_ATTR_PARAMSET_SIZE, dc_odbc_number(count), err));
+    DC_TRY(dc_odbc_set_attribute(odbc, statement, SQL_ATTR_PARAM_STATUS_PTR, l->states.data, err));
 
-    dc_odbc_call call = {odbc, l->statement};
-    dc_db_watch_enter(odbc->watch, odbc->base.ctx, &call);
-    SQLRETURN outcome = odbc->api.SQLExecute(l->statement);
-    dc_code st = outcome == SQL_SUCCESS_WITH_INFO ? dc_odbc_check_warnings(odbc, l->statement, err)
-                                                  : dc_odbc_check(odbc, l->statement, outcome, err);
-    st = dc_db_watch_leave(odbc->watch, st, err);
-    if (st == DC_OK) st = dc_odbc_drain(odbc, l->statement, err);
+    int64_t affected = -1;
+    dc_odbc_enter(odbc, statement);
+    SQLRETURN outcome = odbc->api.SQLExecute(statement);
+    dc_code st = outcome == SQL_SUCCESS_WITH_INFO ? dc_odbc_check_warnings(odbc, statement, err)
+                                                  : dc_odbc_check(odbc, statement, outcome, err);
+    st = dc_odbc_leave(odbc, st, err);
+    if (st == DC_OK) st = dc_odbc_drain(odbc, statement, &affected, err);
     if (st == DC_OK) st = check_rows(l, count, err);
-    odbc->api.SQLFreeStmt(l->statement, SQL_CLOSE);
+    if (st == DC_OK) count_rows(l, count, affected);
+    odbc->api.SQLFreeStmt(statement, SQL_CLOSE);
+    /* After a single row, MariaDB's driver 3.1 keeps the address of a binary value, and writes the
+     * next array's pointers over the values there. */
+    odbc->api.SQLFreeStmt(statement, SQL_RESET_PARAMS);
     return st;
+}
+
+static dc_status prepare(loader *l, SQLHSTMT *out, dc_error *err)
+{
+    dc_debug(l->odbc->base.ctx, "writing with %s", dc_buf_text(&l->sql));
+    dc_code st = dc_odbc_prepare(l->odbc, dc_buf_text(&l->sql), out, err);
+    l->sql.size = 0;
+    return st;
+}
+
+static dc_status bind_step(loader *l, dc_standard_row_step step, dc_error *err)
+{
+    SQLHSTMT *statement = &l->row_statements[step];
+    if (!*statement) {
+        DC_TRY(dc_standard_row_statement(&l->odbc->base, l->load, l->odbc->language->marker, step,
+                                         &l->sql, err));
+        DC_TRY(prepare(l, statement, err));
+    }
+    size_t bound = 0;
+    if (step == DC_STANDARD_UPDATE)
+        DC_TRY(dc_odbc_parameters_bind(&l->parameters, *statement, DC_SQL_NON_KEYS, &bound, err));
+    dc_sql_choice rest = step == DC_STANDARD_INSERT ? DC_SQL_ALL : DC_SQL_KEYS;
+    return dc_odbc_parameters_bind(&l->parameters, *statement, rest, &bound, err);
+}
+
+static dc_status upsert_long_row(loader *l, dc_error *err)
+{
+    int found = 0;
+    DC_TRY(bind_step(l, DC_STANDARD_COUNT, err));
+    DC_TRY(dc_odbc_run_for_number(l->odbc, l->row_statements[DC_STANDARD_COUNT], &found, err));
+    if (found > 0 && !dc_standard_updates(l->load)) {
+        count_rows(l, 1, 0);
+        return DC_OK;
+    }
+    dc_standard_row_step step = found > 0 ? DC_STANDARD_UPDATE : DC_STANDARD_INSERT;
+    DC_TRY(bind_step(l, step, err));
+    return execute(l, l->row_statements[step], err);
+}
+
+static dc_status write_array(loader *l, dc_error *err)
+{
+    size_t bound = 0;
+    DC_TRY(dc_odbc_parameters_bind(&l->parameters, l->statement, DC_SQL_ALL, &bound, err));
+    return execute(l, l->statement, err);
+}
+
+/* How many rows come before the first that the load's statement cannot take. */
+static size_t count_short_rows(const loader *l, const dc_batch *batch, const uint32_t *rows,
+                               size_t count)
+{
+    size_t limit = l->odbc->language->merge_value_bytes;
+    if (limit == 0 || l->load->mode == DC_DB_INSERT) return count;
+    for (size_t k = 0; k < count; k++)
+        for (size_t i = 0; i < batch->width; i++)
+            if (dc_odbc_value_bytes(batch->columns[i], rows[k]) > limit) return k;
+    return count;
 }
 
 static dc_status send_rows(dc_db_loader *base, const dc_batch *batch, const uint32_t *rows,
@@ -217,58 +137,64 @@ static dc_status send_rows(dc_db_loader *base, const dc_batch *batch, const uint
 {
     loader *l = (loader *)base;
     DC_TRY(dc_odbc_set_commit_mode(l->odbc, err));
-    for (size_t sent = 0, taken; sent < count; sent += taken) {
-        taken = measure(l, batch, rows + sent, count - sent);
-        for (size_t i = 0; i < l->columns.count; i++)
-            DC_TRY(bind_array(l, i, batch->columns[i], rows + sent, taken, err));
-        DC_TRY(execute(l, taken, err));
+    for (size_t sent = 0; sent < count; sent += l->parameters.rows) {
+        size_t short_rows = count_short_rows(l, batch, rows + sent, count - sent);
+        DC_TRY(dc_odbc_parameters_fill(&l->parameters, batch, rows + sent, DC_MAX(short_rows, 1),
+                                       err));
+        DC_TRY(short_rows > 0 ? write_array(l, err) : upsert_long_row(l, err));
     }
     return DC_OK;
+}
+
+static void audit_instants(const dc_zone *zone, const dc_column *column, size_t index,
+                           dc_notes *notes)
+{
+    for (size_t row = 0; row < column->rows; row++) {
+        if (dc_column_is_null(column, row)) continue;
+        int64_t seconds = DC_VALUES(column, dc_timestamp)[row].seconds;
+        if (dc_odbc_occurs_twice(zone, seconds + dc_zone_offset(zone, seconds)))
+            dc_notes_dirty(notes, row, index, DC_ODBC_OCCURS_TWICE);
+    }
 }
 
 static void audit(dc_db_loader *base, const dc_batch *batch, dc_notes *notes)
 {
     loader *l = (loader *)base;
     const dc_odbc_system *system = l->odbc->system;
-    for (size_t i = 0; system->audit && i < l->columns.count; i++)
-        for (size_t row = 0; row < batch->rows; row++)
-            if (!dc_column_is_null(batch->columns[i], row))
-                system->audit(&l->columns.items[i], batch->columns[i], i, row, notes);
+    for (size_t i = 0; i < batch->width; i++) {
+        const dc_db_column *target = &l->load->columns.items[i];
+        const char *declared = l->declared[i] ? l->declared[i] : "";
+        if (target->type->zone) audit_instants(target->type->zone, batch->columns[i], i, notes);
+        for (size_t row = 0; system->audit && row < batch->rows; row++)
+            system->audit(target, declared, batch->columns[i], i, row, notes);
+    }
 }
 
 static void free_loader(dc_db_loader *base)
 {
     loader *l = (loader *)base;
     dc_odbc_free_statement(l->odbc, l->statement);
-    for (size_t i = 0; l->parameters && i < l->columns.count; i++) {
-        dc_buf_release(&l->parameters[i].values);
-        dc_buf_release(&l->parameters[i].sizes);
-    }
-    free(l->parameters);
+    for (size_t i = 0; i < DC_COUNT(l->row_statements); i++)
+        dc_odbc_free_statement(l->odbc, l->row_statements[i]);
+    dc_odbc_parameters_release(&l->parameters);
+    dc_buf_release(&l->sql);
     dc_buf_release(&l->states);
+    dc_arena_release(&l->arena);
     free(l);
 }
 
-static dc_status start(loader *l, const dc_db_load *load, dc_error *err)
+static dc_status start(loader *l, dc_error *err)
 {
-    l->parameters = calloc(l->columns.count, sizeof *l->parameters);
-    if (!l->parameters) return dc_fail_memory(err);
-    for (size_t i = 0; i < l->columns.count; i++) {
-        const dc_db_column *column = &l->columns.items[i];
-        l->parameters[i].c_type = dc_kind_is_integer(column->type->kind)
-                                      ? SQL_C_SBIGINT
-                                      : dc_odbc_c_type(l->odbc, column);
-    }
-
-    const dc_db *db = &l->odbc->base;
-    dc_buf sql = {0};
-    dc_code st = db->dialect->write_statement(db, load, &sql, err);
-    if (st == DC_OK) {
-        dc_debug(db->ctx, "writing with %s", dc_buf_text(&sql));
-        st = dc_odbc_prepare(l->odbc, dc_buf_text(&sql), &l->statement, err);
-    }
-    dc_buf_release(&sql);
-    return st;
+    dc_db *db = &l->odbc->base;
+    const dc_odbc_system *system = l->odbc->system;
+    l->declared =
+        (const char **)dc_arena_alloc(&l->arena, l->load->columns.count, sizeof *l->declared);
+    if (!l->declared) return dc_fail_memory(err);
+    if (system->find_declarations)
+        DC_TRY(system->find_declarations(db, l->load, &l->arena, l->declared, err));
+    DC_TRY(dc_odbc_parameters_init(&l->parameters, l->odbc, l->load->columns, err));
+    DC_TRY(db->dialect->write_statement(db, l->load, &l->sql, err));
+    return prepare(l, &l->statement, err);
 }
 
 dc_status dc_odbc_load(dc_db *db, const dc_db_load *load, dc_db_loader **out, dc_error *err)
@@ -276,8 +202,8 @@ dc_status dc_odbc_load(dc_db *db, const dc_db_load *load, dc_db_loader **out, dc
     static const dc_db_loader_ops ops = {.send = send_rows, .audit = audit, .free = free_loader};
     loader *l = malloc(sizeof *l);
     if (!l) return dc_fail_memory(err);
-    *l = (loader){.base = {&ops}, .odbc = dc_odbc_of(db), .columns = load->columns};
-    dc_code st = start(l, load, err);
+    *l = (loader){.base = {&ops}, .odbc = dc_odbc_of(db), .load = load};
+    dc_code st = start(l, err);
     if (st == DC_OK)
         *out = &l->base;
     else

@@ -1,8 +1,9 @@
-/* Fetches arrays of rows into bound buffers. A result with a column of no small bound is fetched
- * row by row instead, and its values in pieces: few drivers can mix the two ways. */
+/* Fetches arrays of rows into bound buffers. A value that outgrows its buffer, such as a LOB, is
+ * then read again in pieces. With a driver that cannot mix the two ways, a result that has a column
+ * of no small bound is fetched row by row, and all its values in pieces. */
 #include <stdlib.h>
 
-#include "db/odbc/client.h"
+#include "db/odbc/lob_arrays.h"
 #include "db/result.h"
 #include "types/datetime.h"
 
@@ -15,7 +16,7 @@ enum {
 
 typedef struct field {
     SQLSMALLINT c_type;
-    size_t width; /* of one value in `values`, or 0 if it has no bound */
+    size_t width; /* of one value in `values` */
     dc_buf values, sizes;
 } field;
 
@@ -24,7 +25,8 @@ typedef struct reader {
     dc_odbc *odbc;
     SQLHSTMT statement;
     field *fields;
-    bool bound, ended;
+    bool bound, has_lobs, ended;
+    dc_buf pieces;
     size_t array_rows;
     SQLULEN fetched;
     size_t taken;
@@ -36,6 +38,7 @@ static size_t terminator_of(SQLSMALLINT c_type)
     return c_type == SQL_C_WCHAR ? sizeof(SQLWCHAR) : c_type == SQL_C_CHAR;
 }
 
+/* 0 if a value has no small bound. */
 static size_t width_of(const dc_db_column *column, SQLSMALLINT c_type)
 {
     if (dc_odbc_fixed_width(c_type)) return dc_odbc_fixed_width(c_type);
@@ -76,8 +79,8 @@ static dc_status keep_instant(reader *r, size_t i, size_t row, char *text, size_
     if (space && space + 1 < text + size && (space[1] == '+' || space[1] == '-'))
         memmove(space, space + 1, (size_t)(text + --size - space));
     dc_moment moment;
-    if (r->odbc->system->instants_in_utc || !dc_moment_parse((dc_slice){text, size}, &moment) ||
-        moment.has_offset)
+    if (r->odbc->system->instants_as_wall_clocks ||
+        !dc_moment_parse((dc_slice){text, size}, &moment) || moment.has_offset)
         return dc_db_result_set(&r->result, i, row, (dc_slice){text, size}, err);
     dc_error_set(err, DC_ERR_UNSUPPORTED, "the driver gives column \"%s\" without its time zone",
                  r->result.described.items[i].name);
@@ -103,8 +106,8 @@ static bool is_zero_date(const char *text, size_t size)
     return size >= sizeof zero - 1 && memcmp(text, zero, sizeof zero - 1) == 0;
 }
 
-static dc_status keep_value(reader *r, size_t i, size_t row, char *value, SQLLEN size,
-                            dc_error *err)
+static dc_status convert_value(reader *r, size_t i, size_t row, char *value, SQLLEN size,
+                               dc_error *err)
 {
     dc_column *column = &r->result.columns[i];
     SQLSMALLINT c_type = r->fields[i].c_type;
@@ -136,37 +139,89 @@ static dc_status keep_value(reader *r, size_t i, size_t row, char *value, SQLLEN
     }
 }
 
-static dc_status take_bound(reader *r, size_t i, size_t row, dc_error *err)
+static void leave_zone(reader *r, size_t i, size_t row, const dc_zone *zone)
 {
-    const field *f = &r->fields[i];
-    SQLLEN size = DC_BUF_ITEMS(&f->sizes, SQLLEN)[r->taken];
-    if (size == SQL_NULL_DATA || dc_odbc_fixed_width(f->c_type) ||
-        (size_t)size <= f->width - terminator_of(f->c_type))
-        return keep_value(r, i, row, f->values.data + r->taken * f->width, size, err);
-    dc_error_set(err, DC_ERR_CORRUPT, "a value of column \"%s\" is longer than the driver declared",
-                 r->result.described.items[i].name);
-    return dc_error_hint(err, "Cast the column to a wider type in \"column\".");
+    int64_t *seconds = &DC_VALUES(&r->result.columns[i], dc_timestamp)[row].seconds;
+    if (dc_odbc_occurs_twice(zone, *seconds))
+        dc_db_result_refuse(&r->result, i, row, DC_ODBC_OCCURS_TWICE);
+    else
+        *seconds = dc_zone_to_utc(zone, *seconds);
+}
+
+static dc_status keep_value(reader *r, size_t i, size_t row, char *value, SQLLEN size,
+                            dc_error *err)
+{
+    DC_TRY(convert_value(r, i, row, value, size, err));
+    const dc_zone *zone = r->result.described.items[i].type->zone;
+    if (zone && !dc_column_is_null(&r->result.columns[i], row)) leave_zone(r, i, row, zone);
+    return DC_OK;
+}
+
+/* Reads a value of the current row into `pieces`. */
+static dc_status get_pieces(reader *r, size_t i, SQLLEN *size, dc_error *err)
+{
+    SQLSMALLINT c_type = r->fields[i].c_type;
+    size_t terminator = terminator_of(c_type), wanted = PIECE_BYTES;
+    r->pieces.size = 0;
+    for (;;) {
+        DC_TRY(dc_buf_reserve(&r->pieces, wanted + terminator, err));
+        SQLLEN left = 0;
+        SQLRETURN outcome = r->odbc->api.SQLGetData(r->statement, (SQLUSMALLINT)(i + 1), c_type,
+                                                    r->pieces.data + r->pieces.size,
+                                                    (SQLLEN)(wanted + terminator), &left);
+        DC_TRY(dc_odbc_check(r->odbc, r->statement, outcome, err));
+        if (left == SQL_NULL_DATA) {
+            *size = left;
+            return DC_OK;
+        }
+        if (outcome == SQL_NO_DATA) break;
+        r->pieces.size += DC_MIN((size_t)left, wanted);
+        if ((size_t)left <= wanted) break;
+        wanted = left == SQL_NO_TOTAL ? r->pieces.size : (size_t)left - wanted;
+    }
+    *size = (SQLLEN)r->pieces.size;
+    return DC_OK;
 }
 
 static dc_status take_in_pieces(reader *r, size_t i, size_t row, dc_error *err)
 {
-    field *f = &r->fields[i];
-    size_t terminator = terminator_of(f->c_type), wanted = PIECE_BYTES;
-    f->values.size = 0;
-    for (;;) {
-        DC_TRY(dc_buf_reserve(&f->values, wanted + terminator, err));
-        SQLLEN left = 0;
-        SQLRETURN outcome = r->odbc->api.SQLGetData(r->statement, (SQLUSMALLINT)(i + 1), f->c_type,
-                                                    f->values.data + f->values.size,
-                                                    (SQLLEN)(wanted + terminator), &left);
-        DC_TRY(dc_odbc_check(r->odbc, r->statement, outcome, err));
-        if (left == SQL_NULL_DATA) return keep_value(r, i, row, NULL, left, err);
-        if (outcome == SQL_NO_DATA) break;
-        f->values.size += DC_MIN((size_t)left, wanted);
-        if ((size_t)left <= wanted) break;
-        wanted = left == SQL_NO_TOTAL ? f->values.size : (size_t)left - wanted;
-    }
-    return keep_value(r, i, row, f->values.data, (SQLLEN)f->values.size, err);
+    SQLLEN size = 0;
+    DC_TRY(get_pieces(r, i, &size, err));
+    return keep_value(r, i, row, r->pieces.data, size, err);
+}
+
+/* `start` is what the array holds of the value, and `announced` the size that came with it. */
+static dc_status take_again(reader *r, size_t i, size_t row, const char *start, SQLLEN announced,
+                            dc_error *err)
+{
+    SQLLEN size = 0;
+    SQLRETURN outcome =
+        r->odbc->api.SQLSetPos(r->statement, r->taken + 1, SQL_POSITION, SQL_LOCK_NO_CHANGE);
+    DC_TRY(dc_odbc_check(r->odbc, r->statement, outcome, err));
+    DC_TRY(get_pieces(r, i, &size, err));
+    /* A driver may stop short of the buffer's end, so as not to split a character. */
+    size_t compared = DC_MIN(r->fields[i].width / 2, r->pieces.size);
+    if ((size == announced || announced == SQL_NO_TOTAL) && size > 0 &&
+        memcmp(start, r->pieces.data, compared) == 0)
+        return keep_value(r, i, row, r->pieces.data, size, err);
+    dc_error_set(err, DC_ERR_CORRUPT,
+                 "the driver gave two different values for one of column \"%s\"",
+                 r->result.described.items[i].name);
+    return dc_error_hint(err, "Set \"fetchSize\" to 1, which reads long values in another way.");
+}
+
+static dc_status take_bound(reader *r, size_t i, size_t row, dc_error *err)
+{
+    const field *f = &r->fields[i];
+    char *value = f->values.data + r->taken * f->width;
+    SQLLEN size = DC_BUF_ITEMS(&f->sizes, SQLLEN)[r->taken];
+    if (size == SQL_NULL_DATA || dc_odbc_fixed_width(f->c_type) ||
+        (size_t)size <= f->width - terminator_of(f->c_type))
+        return keep_value(r, i, row, value, size, err);
+    if (r->has_lobs) return take_again(r, i, row, value, size, err);
+    dc_error_set(err, DC_ERR_CORRUPT, "a value of column \"%s\" is longer than the driver declared",
+                 r->result.described.items[i].name);
+    return dc_error_hint(err, "Cast the column to a wider type in \"column\".");
 }
 
 static dc_status fetch(reader *r, dc_error *err)
@@ -202,9 +257,12 @@ static dc_status next(dc_source *source, size_t max_rows, dc_batch *out, dc_note
     reader *r = (reader *)source;
     size_t rows = 0;
     DC_TRY(dc_db_result_start(&r->result, max_rows, notes, err));
-    dc_odbc_call call = {r->odbc, r->statement};
-    dc_db_watch_enter(r->odbc->watch, r->odbc->base.ctx, &call);
-    DC_TRY(dc_db_watch_leave(r->odbc->watch, take_rows(r, max_rows, &rows, err), err));
+    bool had_ended = r->ended;
+    dc_odbc_enter(r->odbc, r->statement);
+    DC_TRY(dc_odbc_leave(r->odbc, take_rows(r, max_rows, &rows, err), err));
+    /* A later statement of a batch may still fail. */
+    if (r->ended && !had_ended && r->odbc->language->runs_batches)
+        DC_TRY(dc_odbc_drain(r->odbc, r->statement, NULL, err));
     dc_db_result_finish(&r->result, rows, out);
     return DC_OK;
 }
@@ -212,23 +270,21 @@ static dc_status next(dc_source *source, size_t max_rows, dc_batch *out, dc_note
 static void free_reader(dc_source *source)
 {
     reader *r = (reader *)source;
-    /* Closing a statement may first read all the rows that are left. */
-    if (r->statement && !r->ended) r->odbc->api.SQLCancel(r->statement);
-    dc_odbc_free_statement(r->odbc, r->statement);
+    (r->ended ? dc_odbc_free_statement : dc_odbc_abandon_statement)(r->odbc, r->statement);
     for (size_t i = 0; r->fields && i < r->result.described.count; i++) {
         dc_buf_release(&r->fields[i].values);
         dc_buf_release(&r->fields[i].sizes);
     }
     free(r->fields);
     dc_buf_release(&r->states);
+    dc_buf_release(&r->pieces);
     dc_db_result_release(&r->result);
     free(r);
 }
 
-static void lay_out(reader *r, const dc_db_query *query)
+static dc_status lay_out(reader *r, const dc_db_query *query, dc_error *err)
 {
     size_t row_bytes = 1;
-    r->bound = true;
     for (size_t i = 0; i < query->columns.count; i++) {
         field *f = &r->fields[i];
         f->c_type = dc_odbc_c_type(r->odbc, &query->columns.items[i]);
@@ -237,11 +293,16 @@ static void lay_out(reader *r, const dc_db_query *query)
             r->odbc->system->reads_dates_as_text)
             f->c_type = SQL_C_CHAR;
         f->width = width_of(&query->columns.items[i], f->c_type);
-        r->bound &= f->width > 0;
+        r->has_lobs |= f->width == 0;
+        if (f->width == 0) f->width = PIECE_BYTES;
         row_bytes += f->width + sizeof(SQLLEN);
     }
     size_t rows = DC_MIN(DC_MIN(query->fetch_rows, MAX_ROWS), ARRAY_BYTES / row_bytes);
+    r->bound = !r->has_lobs;
+    if (r->has_lobs && rows > 1) DC_TRY(dc_odbc_has_lob_arrays(r->odbc, &r->bound, err));
     r->array_rows = r->bound ? DC_MAX(rows, 1) : 1;
+    dc_debug(r->odbc->base.ctx, "fetching %zu rows at a time", r->array_rows);
+    return DC_OK;
 }
 
 static dc_status bind_field(reader *r, size_t i, dc_error *err)
@@ -288,18 +349,12 @@ static dc_status start(reader *r, const dc_db_query *query, dc_error *err)
     DC_TRY(dc_db_result_init(&r->result, &ops, query->columns, err));
     r->fields = calloc(query->columns.count, sizeof *r->fields);
     if (!r->fields) return dc_fail_memory(err);
-    lay_out(r, query);
+    DC_TRY(lay_out(r, query, err));
 
     DC_TRY(prepare(r, query, err));
-    dc_odbc_call call = {odbc, r->statement};
-    dc_db_watch_enter(odbc->watch, odbc->base.ctx, &call);
-    SQLRETURN outcome = odbc->api.SQLExecute(r->statement);
-    DC_TRY(dc_db_watch_leave(odbc->watch, dc_odbc_check(odbc, r->statement, outcome, err), err));
-
-    SQLSMALLINT count = 0;
-    DC_TRY(
-        dc_odbc_check(odbc, r->statement, odbc->api.SQLNumResultCols(r->statement, &count), err));
-    if ((size_t)count != query->columns.count)
+    size_t count = 0;
+    DC_TRY(dc_odbc_run_query(odbc, r->statement, &count, err));
+    if (count != query->columns.count)
         return dc_fail(err, DC_ERR_CONFIG, "the query's columns changed while the job ran");
     return bind_arrays(r, err);
 }

@@ -1,5 +1,7 @@
 #include "db/odbc/standard.h"
 
+#include <stdlib.h>
+
 #include "types/number.h"
 
 bool dc_standard_is_number(const dc_type *type, const char *text)
@@ -23,13 +25,56 @@ bool dc_standard_moment(const dc_type *type, const char *text, char out[DC_DATET
     return true;
 }
 
+bool dc_standard_updates(const dc_db_load *load)
+{
+    return load->mode != DC_DB_IGNORE && dc_sql_count(load->columns, DC_SQL_NON_KEYS) > 0;
+}
+
+dc_status dc_standard_list(const dc_db *db, dc_db_columns columns, dc_sql_choice choice,
+                           const char *pattern, const char *separator, dc_odbc_marker *marker,
+                           dc_buf *sql, dc_error *err)
+{
+    const char *before = "";
+    for (size_t i = 0; i < columns.count; i++) {
+        const dc_db_column *column = &columns.items[i];
+        if (choice != DC_SQL_ALL && column->is_key != (choice == DC_SQL_KEYS)) continue;
+        DC_TRY(dc_buf_append_text(sql, before, err));
+        before = separator;
+        for (const char *at = pattern; *at; at++)
+            DC_TRY(*at == '@'             ? dc_sql_name(db, column->name, sql, err)
+                   : *at == '?' && marker ? dc_buf_append_text(sql, marker(column), err)
+                                          : dc_buf_append(sql, at, 1, err));
+    }
+    return DC_OK;
+}
+
+dc_status dc_standard_row_statement(const dc_db *db, const dc_db_load *load, dc_odbc_marker *marker,
+                                    dc_standard_row_step step, dc_buf *sql, dc_error *err)
+{
+    dc_db_columns columns = load->columns;
+    if (step == DC_STANDARD_INSERT) {
+        DC_TRY(dc_sql_insert_into(db, load, sql, err));
+        DC_TRY(dc_buf_append_text(sql, " VALUES (", err));
+        DC_TRY(dc_standard_list(db, columns, DC_SQL_ALL, "?", ", ", marker, sql, err));
+        return dc_buf_append_text(sql, ")", err);
+    }
+    if (step == DC_STANDARD_UPDATE) {
+        DC_TRY(dc_buf_printf(sql, err, "UPDATE %s SET ", load->table));
+        DC_TRY(dc_standard_list(db, columns, DC_SQL_NON_KEYS, "@ = ?", ", ", marker, sql, err));
+    } else {
+        DC_TRY(dc_buf_printf(sql, err, "SELECT COUNT(*) FROM %s", load->table));
+    }
+    DC_TRY(dc_buf_append_text(sql, " WHERE ", err));
+    return dc_standard_list(db, columns, DC_SQL_KEYS, "@ = ?", " AND ", marker, sql, err);
+}
+
 dc_status dc_standard_merge_actions(const dc_db *db, const dc_db_load *load, dc_buf *sql,
                                     dc_error *err)
 {
     DC_TRY(dc_buf_append_text(sql, " ON (", err));
     DC_TRY(dc_sql_list(db, load->columns, DC_SQL_KEYS, "d.@ = s.@", " AND ", sql, err));
     DC_TRY(dc_buf_append_text(sql, ")", err));
-    if (load->mode != DC_DB_IGNORE && dc_sql_count(load->columns, DC_SQL_NON_KEYS) > 0) {
+    if (dc_standard_updates(load)) {
         DC_TRY(dc_buf_append_text(sql, " WHEN MATCHED THEN UPDATE SET ", err));
         DC_TRY(dc_sql_list(db, load->columns, DC_SQL_NON_KEYS, "@ = s.@", ", ", sql, err));
     }
@@ -40,19 +85,25 @@ dc_status dc_standard_merge_actions(const dc_db *db, const dc_db_load *load, dc_
     return dc_buf_append_text(sql, ")", err);
 }
 
-dc_status dc_standard_write(const dc_db *db, const dc_db_load *load,
-                            const char *(*merge_marker)(const dc_db_column *column), dc_buf *sql,
-                            dc_error *err)
+dc_status dc_standard_write(const dc_db *db, const dc_db_load *load, dc_odbc_marker *marker,
+                            dc_buf *sql, dc_error *err)
 {
     if (load->mode == DC_DB_INSERT) return dc_sql_insert_statement(db, load, sql, err);
     DC_TRY(dc_buf_printf(sql, err, "MERGE INTO %s AS d USING (VALUES (", load->table));
-    for (size_t i = 0; i < load->columns.count; i++)
-        DC_TRY(dc_buf_printf(sql, err, "%s%s", i > 0 ? ", " : "",
-                             merge_marker ? merge_marker(&load->columns.items[i]) : "?"));
+    DC_TRY(dc_standard_list(db, load->columns, DC_SQL_ALL, "?", ", ", marker, sql, err));
     DC_TRY(dc_buf_append_text(sql, ")) AS s (", err));
     DC_TRY(dc_sql_list(db, load->columns, DC_SQL_ALL, "@", ", ", sql, err));
     DC_TRY(dc_buf_append_text(sql, ")", err));
     return dc_standard_merge_actions(db, load, sql, err);
+}
+
+void dc_standard_match_columns(dc_db_columns columns, dc_db_rows rows, const char **texts)
+{
+    for (size_t i = 0; i < columns.count; i++)
+        for (size_t k = 0; k < rows.count; k++) {
+            const char **pair = &rows.cells[k * rows.width];
+            if (pair[0] && strcmp(columns.items[i].name, pair[0]) == 0) texts[i] = pair[1];
+        }
 }
 
 static dc_status insert_nothing(dc_db *db, const dc_db_load *load, dc_buf *sql, dc_error *err)
@@ -74,14 +125,23 @@ dc_status dc_standard_rehearse(dc_db *db, dc_db_load *load, dc_error *err)
     return st == DC_OK || st == DC_ERR_CONFIG ? db->driver->rollback(db, err) : st;
 }
 
-dc_status dc_standard_sample(dc_db *db, const dc_db_scan *scan, size_t wanted, dc_buf *sql,
-                             dc_error *err)
+dc_status dc_standard_set_zone(dc_db *db, const dc_zone *zone, const char *before_name,
+                               const char *before_offset, const char *after_offset, dc_error *err)
 {
-    return dc_buf_printf(sql, err,
-                         "SELECT MIN(k) FROM (SELECT %s k, NTILE(%zu) OVER (ORDER BY %s) n FROM %s "
-                         "WHERE %s IS NOT NULL%s%s) b GROUP BY n ORDER BY 1",
-                         scan->key, wanted, scan->key, scan->table, scan->key,
-                         scan->where ? " AND " : "", scan->where ? scan->where : "");
+    dc_buf sql = {0};
+    dc_code st;
+    if (dc_zone_is_fixed(zone)) {
+        int minutes = dc_zone_offset(zone, 0) / 60;
+        st = dc_buf_printf(&sql, err, "%s'%c%02d:%02d'%s", before_offset, minutes < 0 ? '-' : '+',
+                           abs(minutes) / 60, abs(minutes) % 60, after_offset);
+    } else {
+        st = dc_buf_append_text(&sql, before_name, err);
+        if (st == DC_OK)
+            st = dc_sql_quote('\'', '\'', dc_zone_canonical_name(dc_zone_name(zone)), &sql, err);
+    }
+    if (st == DC_OK) st = db->driver->execute(db, dc_buf_text(&sql), err);
+    dc_buf_release(&sql);
+    return st;
 }
 
 /* How an unknown system escapes text is unknown too. A bound need not be a value of the table, so
@@ -113,5 +173,5 @@ static dc_status write_statement(const dc_db *db, const dc_db_load *load, dc_buf
 const dc_db_dialect dc_odbc_dialect = STANDARD_DIALECT('"');
 static const dc_db_dialect backquoting_dialect = STANDARD_DIALECT('`');
 
-const dc_odbc_system dc_odbc_standard = {.dialect = &dc_odbc_dialect};
+const dc_odbc_system dc_odbc_standard = {.name = "standard", .dialect = &dc_odbc_dialect};
 const dc_odbc_system dc_odbc_backquoting = {.dialect = &backquoting_dialect};

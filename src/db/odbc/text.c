@@ -49,3 +49,12 @@ const char *dc_odbc_text(dc_odbc *odbc, const SQLWCHAR *units, size_t capacity)
     bool valid = dc_odbc_narrow(odbc, units, count * sizeof *units, &unused) == DC_OK;
     return valid ? odbc->narrow.data : NULL;
 }
+
+dc_status dc_odbc_keep_name(dc_odbc *odbc, const SQLWCHAR *units, dc_arena *arena, const char **out,
+                            dc_error *err)
+{
+    const char *name = dc_odbc_text(odbc, units, DC_ODBC_NAME_UNITS);
+    if (!name) return dc_fail(err, DC_ERR_CORRUPT, "the driver gave a name that is not Unicode");
+    *out = dc_arena_copy(arena, dc_slice_of(name));
+    return *out ? DC_OK : dc_fail_memory(err);
+}

@@ -20,14 +20,17 @@ MODES = {"oracle": "Oracle", "sqlserver": "MSSQLServer", "standard": "Strict"}
 
 
 def without_preamble(stream):
-    """psqlODBC opens with settings and a catalogue query that H2 lacks in these modes."""
+    """H2 lacks some settings and locks, and the catalogue query with which psqlODBC opens."""
     preamble = re.compile(rb"SET DateStyle.*|select oid, typbasetype.*", re.DOTALL)
+    lacking = re.compile(rb"(SET DateStyle|SET CONSTRAINTS|LOCK TABLE) [^;\n\0]*")
     size = stream.read(4)
     yield size + stream.read(int.from_bytes(size, "big") - 4)
     while kind := stream.read(1):
         body = stream.read(int.from_bytes(stream.read(4), "big") - 4)
         if kind == b"Q" and preamble.fullmatch(body):
             body = b"SELECT 1 WHERE 1 = 0\0"
+        elif kind == b"Q":
+            body = lacking.sub(b"SET @unused = 1", body)
         yield kind + (len(body) + 4).to_bytes(4, "big") + body
 
 
@@ -97,6 +100,22 @@ def test_inserts_and_merges(decant, h2, csv):
     assert sorted(h2.rows(table)) == [(1, 1, "z"), (1, 2, "kept"), (2, 1, "y"), (3, 1, "new")]
 
 
+@pytest.mark.parametrize("h2", ["oracle"], indirect=True)
+def test_long_values_are_upserted_outside_a_merge(decant, h2, csv):
+    table = h2.table("v varchar(9000), k int primary key")
+    a, b, c = (letter * 5000 for letter in "abc")
+
+    def load(mode, *lines):
+        writer = h2.writer(table, writeMode=f"{mode} (k)")
+        return decant.run(job(csv(*lines), writer), "--log-level", "debug").ok().stderr
+
+    log = load("update", "old,1", f"{a},1", f"{b},2", f"{a},3", "short,3")
+    load("insert ignore", f"{c},1", f"{c},4")
+
+    assert f"writing with UPDATE {table}" in log
+    assert h2.rows(table, "k, v") == [(1, a), (2, b), (3, "short"), (4, c)]
+
+
 KEYS = {
     "numeric(12,3)": lambda i: Decimal(i - 30) / 8,
     "date": lambda i: date(1969, 12, 1) + timedelta(days=i),
@@ -110,7 +129,9 @@ def test_key_ranges(decant, h2, target, kind):
     table = h2.table(f"id int, k {kind}")
     values = ", ".join(f"({i}, %s)" for i in range(60))
     h2.execute(f"INSERT INTO {table} VALUES {values}", *(str(KEYS[kind](i)) for i in range(60)))
-    reader = h2.reader(table, column=["id"], where="id >= 0", splitPk="k", splitFactor=2)
+    reader = h2.reader(
+        table, column=["id"], where="id >= 0", splitPk="k", splitFactor=2, snapshot=False
+    )
 
     decant.run(job(reader, text_writer(target), channel=2)).ok()
 

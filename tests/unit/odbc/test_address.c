@@ -34,10 +34,11 @@ static void expect_refusal(const char *url, const char *text)
 
 static void oracle_addresses_go_to_the_newest_driver(void **state)
 {
-    expect("jdbc:oracle:thin:@h:1521:orcl", "p",
-           "Driver=Oracle 19 ODBC "
-           "driver;NUM=US;DBQ=(DESCRIPTION=(ADDRESS=(PROTOCOL=TCP)(HOST=h)(PORT=1521))"
-           "(CONNECT_DATA=(SID=orcl)));UID=u;PWD=p;");
+    expect(
+        "jdbc:oracle:thin:@h:1521:orcl", "p",
+        "Driver=Oracle 19 ODBC "
+        "driver;NUM=US;DBQ=(DESCRIPTION=(EXPIRE_TIME=1)(ADDRESS=(PROTOCOL=TCP)(HOST=h)(PORT=1521))"
+        "(CONNECT_DATA=(SID=orcl)));UID=u;PWD=p;");
     expect("jdbc:oracle:thin:@tcps://h:2484/s?wallet_location=/w&defaultRowPrefetch=9"
            "&odbcDriver=/opt/libsqora.so",
            "p",
@@ -71,12 +72,28 @@ static void a_value_cannot_add_a_key(void **state)
            "DSN=sales;Note={a;b};UID=u;PWD={p}};Encrypt=no};");
 }
 
+/* Oracle's driver would take braces as part of the password, and a few wrong ones lock an account.
+ */
+static void oracle_gets_a_password_as_it_is_or_not_at_all(void **state)
+{
+    expect("jdbc:oracle:thin:@//h/+asm", "a%41+{b}",
+           "Driver=Oracle 19 ODBC driver;NUM=US;DBQ=//h/+asm?expire_time=1;UID=u;PWD=a%41+{b};");
+    expect("jdbc:odbc:Driver=Oracle 19 ODBC driver;DBQ=sales", "a+b",
+           "Driver=Oracle 19 ODBC driver;DBQ=sales;UID=u;PWD=a+b;");
+    dc_buf out = {0};
+    assert_fails(address_of("jdbc:oracle:thin:@sales", "a;b", &out), DC_ERR_UNSUPPORTED,
+                 "password");
+    assert_null(strstr(err.message, "a;b"));
+    dc_buf_release(&out);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(oracle_addresses_go_to_the_newest_driver),
         cmocka_unit_test(sql_server_encrypts_and_verifies_as_the_url_says),
         cmocka_unit_test(protection_that_cannot_be_given_is_refused),
+        cmocka_unit_test(oracle_gets_a_password_as_it_is_or_not_at_all),
         cmocka_unit_test(a_value_cannot_add_a_key),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

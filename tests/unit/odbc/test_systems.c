@@ -2,7 +2,9 @@
 #include <sqlext.h>
 
 #include "check.h"
-#include "db/odbc/system.h"
+#include "db/oracle/system.h"
+#include "db/sqlserver/system.h"
+#include "types/datetime.h"
 
 static dc_error err;
 
@@ -108,12 +110,13 @@ enum {
     NO_NOTE = -1
 };
 
+/* The type's name serves as the column's declaration too. */
 static int audit(const dc_odbc_system *system, const char *type_name, dc_kind kind, void *value)
 {
     dc_db_column target = {.type_name = type_name, .type = dc_type_simple(kind)};
     dc_column column = {.type = target.type, .rows = 1, .values.data = value};
     dc_notes notes = {0};
-    system->audit(&target, &column, 0, 0, &notes);
+    system->audit(&target, type_name, &column, 0, 0, &notes);
     int found = dc_notes_count(&notes) ? (int)DC_BUF_ITEMS(&notes.items, dc_note)->kind : NO_NOTE;
     dc_notes_release(&notes);
     return found;
@@ -134,6 +137,43 @@ static void what_oracle_would_alter_is_noted(void **state)
                      DC_NOTE_DIRTY);
     assert_int_equal(audit_oracle(DC_NUMERIC, "1000000000000000000000000000000000000000000000"),
                      NO_NOTE);
+}
+
+static void a_float_of_oracles_keeps_38_digits(void **state)
+{
+    static const char digits[] = "12.3456789012345678901234567890123456789";
+    dc_slice all = dc_slice_of(digits), fewer = {digits, all.size - 1};
+    assert_int_equal(audit(&dc_odbc_oracle, "126", DC_NUMERIC, &fewer), NO_NOTE);
+    assert_int_equal(audit(&dc_odbc_oracle, "126", DC_NUMERIC, &all), DC_NOTE_DIRTY);
+}
+
+static void a_constant_null_of_oracles_is_no_lob(void **state)
+{
+    dc_odbc_shape constant = {"VARCHAR2", SQL_VARCHAR, 0};
+    dc_odbc_oracle.correct(&constant);
+    assert_in_range(constant.size, 1, 4000);
+}
+
+static void oracle_gets_dates_as_dates_and_instants_in_utc(void **state)
+{
+    dc_db db = {.dialect = &dc_oracle_dialect};
+    dc_db_column columns[] = {timestamp("D", "DATE"),
+                              timestamp("T", "TIMESTAMP"),
+                              {"Z", "TIMESTAMP", dc_type_simple(DC_INSTANT)}};
+    columns[0].is_key = true;
+    dc_db_load load = {.table = "t", .columns = {columns, 3}, .mode = DC_DB_UPDATE};
+    dc_buf sql = {0};
+    assert_ok(dc_oracle_dialect.write_statement(&db, &load, &sql, &err));
+    assert_non_null(strstr(dc_buf_text(&sql),
+                           "(SELECT CAST(? AS DATE) AS \"D\", ? AS \"T\", FROM_TZ(CAST(? AS "
+                           "TIMESTAMP(9)), '+00:00') AS \"Z\" FROM DUAL)"));
+
+    sql.size = 0;
+    assert_ok(
+        dc_odbc_oracle.cast_dates(&(dc_db_query){"SELECT * FROM t", load.columns}, &sql, &err));
+    assert_string_equal(dc_buf_text(&sql),
+                        "SELECT \"D\", \"T\", SYS_EXTRACT_UTC(\"Z\") FROM (SELECT * FROM t\n)");
+    dc_buf_release(&sql);
 }
 
 static int audit_sqlserver(const char *type_name, int64_t seconds, int millis)
@@ -161,6 +201,9 @@ int main(void)
         cmocka_unit_test(a_smalldatetime_is_known_by_its_size),
         cmocka_unit_test(a_merge_compares_a_datetime_with_a_datetime),
         cmocka_unit_test(what_oracle_would_alter_is_noted),
+        cmocka_unit_test(a_float_of_oracles_keeps_38_digits),
+        cmocka_unit_test(a_constant_null_of_oracles_is_no_lob),
+        cmocka_unit_test(oracle_gets_dates_as_dates_and_instants_in_utc),
         cmocka_unit_test(what_sql_server_would_alter_is_noted),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
