@@ -1,5 +1,5 @@
 /* File formats: bytes to batches and back. A format's settings are read once, then shared by all
- * threads. */
+ * threads. descriptor.h says how a format is made known to the program. */
 #ifndef DC_FORMAT_FORMAT_H
 #define DC_FORMAT_FORMAT_H
 
@@ -50,7 +50,6 @@ typedef struct dc_file_summary {
 
 typedef struct dc_format_reader {
     const dc_option *options;
-    const char *magic; /* how its files begin, or NULL */
     /* Checks a plugin's `parameters`, which may be NULL, and makes the settings in `arena`. */
     dc_status (*configure)(json_object *parameters, const dc_cast_rules *rules, dc_arena *arena,
                            const void **settings, dc_error *err);
@@ -91,26 +90,5 @@ typedef struct dc_format_writer {
      * replace the fileType. Fails by name if nothing can. */
     dc_status (*read_back)(const void *settings, json_object *parameters, dc_error *err);
 } dc_format_writer;
-
-extern const dc_format_reader dc_csv_reader;       /* txtfilereader, and fileType csv */
-extern const dc_format_reader dc_hive_text_reader; /* fileType text */
-extern const dc_format_reader dc_orc_reader;
-extern const dc_format_reader dc_parquet_reader;
-extern const dc_format_reader dc_sequence_reader; /* both take the options of Hive text */
-
-extern const dc_format_writer dc_plain_text_writer; /* txtfilewriter: text, csv and sql */
-extern const dc_format_writer dc_hive_text_writer;
-extern const dc_format_writer dc_orc_writer;
-extern const dc_format_writer dc_parquet_writer;
-
-/* The same tables as their `options`, by name, for the plugins' constant lists. */
-extern const dc_option dc_csv_reader_options[];
-extern const dc_option dc_hive_text_reader_options[];
-extern const dc_option dc_orc_reader_options[];
-extern const dc_option dc_parquet_reader_options[];
-extern const dc_option dc_plain_text_writer_options[];
-extern const dc_option dc_hive_text_writer_options[];
-extern const dc_option dc_orc_writer_options[];
-extern const dc_option dc_parquet_writer_options[];
 
 #endif

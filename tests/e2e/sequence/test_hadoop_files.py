@@ -106,15 +106,15 @@ def test_rows_of_another_shape_are_dirty_and_blank_ones_are_skipped(decant, file
     result = decant.run(copy(path, target, errorLimit={"record": 3})).ok()
     assert text_lines(target) == ["1|a"]
     assert [(reject["position"], reject["reason"]) for reject in result.rejects] == [
-        (3, "the row has too few fields"),
-        (4, "the row has more fields than the first row's 2"),
+        (3, "the row has 1 field, but 2 are needed"),
+        (4, "the row has 3 fields, but the first row has 2"),
         (5, "not valid UTF-8"),
     ]
 
 
 def test_a_column_past_the_last_is_dirty_or_null(decant, files, target):
     path, columns = files / "small" / "rc-NEW-none", ["long", {"index": 9, "type": "string"}]
-    decant.run(copy(path, target, columns)).failed("too few fields", "shortRows")
+    decant.run(copy(path, target, columns)).failed("10 are needed", "shortRows")
     decant.run(copy(path, target, columns, {"shortRows": "null"})).ok()
     assert text_lines(target) == [f"{row[0]}|null" for row in ROWS]
 
