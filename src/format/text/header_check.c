@@ -29,6 +29,7 @@ static bool is_whole_number(dc_slice value)
 /* For a literal. */
 static bool is_date(dc_slice value)
 {
+    if (value.size == 0) return false;
     return memchr(value.data + 1, '-', value.size - 1) || memchr(value.data, '/', value.size);
 }
 
