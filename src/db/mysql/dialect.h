@@ -36,4 +36,9 @@ dc_status dc_mysql_write_statement(const dc_db *db, const dc_db_load *load, dc_b
  * is, and take every value that a server can hold. */
 dc_status dc_mysql_exact_mode(const char *modes, dc_buf *sql, dc_error *err);
 
+/* The dialect's generated_columns. */
+#define DC_MYSQL_GENERATED_COLUMNS                                                                 \
+    "SELECT column_name FROM information_schema.columns WHERE table_name = @table AND "            \
+    "table_schema = COALESCE(@schema, DATABASE()) AND extra REGEXP 'VIRTUAL|STORED|PERSISTENT'"
+
 #endif

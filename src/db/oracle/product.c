@@ -1,5 +1,5 @@
 #include "db/product.h"
-#include "db/odbc/system.h"
+#include "db/oracle/system.h"
 
 /* user/password@, where the password may be in double quotes */
 static dc_status parse_oracle_login(dc_jdbc_parser *p)

@@ -228,9 +228,7 @@ const dc_db_dialect dc_postgres_dialect = {
     .literal = literal,
     .describe_table = describe_table,
     /* Before version 12 the catalogue has no such column. */
-    .generated_columns =
-        "SELECT attname FROM pg_catalog.pg_attribute a WHERE attrelid = CAST(@sql AS regclass) "
-        "AND pg_catalog.row_to_json(a) ->> 'attgenerated' <> ''",
+    .generated_columns = DC_PG_GENERATED_COLUMNS,
     .rehearse_load = rehearse_load,
     .explain = "EXPLAIN",
     .limit_lock_waits = "SET lock_timeout = '2min'",

@@ -1,5 +1,5 @@
 #include "db/product.h"
-#include "db/odbc/system.h"
+#include "db/sqlserver/system.h"
 
 /* jdbc:sqlserver://h\instance:1433;k=v;k={v} */
 static dc_status parse_url(dc_jdbc_parser *p)

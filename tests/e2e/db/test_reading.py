@@ -222,7 +222,9 @@ def test_key_ranges_are_complete_disjoint_and_balanced(db, read, target, kind):
     rows = [(i, KEYS[kind](i // 2)) for i in range(1200)] + [(1200, None), (1201, None)]
     table = db.table(f"id {{int}}, k {kind}", rows)
 
-    lines = read(db.reader(table, column=["id"], splitPk="k", splitFactor=2), channel=2)
+    # Through ODBC, only one connection can read at one moment.
+    options = {"snapshot": False} if db.name.startswith(("odbc", "sqlserver")) else {}
+    lines = read(db.reader(table, column=["id"], splitPk="k", splitFactor=2, **options), channel=2)
 
     assert sorted(map(int, lines)) == list(range(1202))
     assert sorted(task_sizes(target)) == [2, 300, 300, 300, 300]
