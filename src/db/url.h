@@ -5,15 +5,6 @@
 #include "base/arena.h"
 #include "base/log.h"
 
-typedef enum dc_db_system {
-    DC_DB_POSTGRESQL, /* jdbc:postgresql://h:5432,h2/db?k=v&k=v */
-    DC_DB_MYSQL,      /* jdbc:mysql: or jdbc:mariadb:, likewise */
-    DC_DB_SQLITE,     /* jdbc:sqlite:FILE?k=v */
-    DC_DB_ORACLE,     /* jdbc:oracle:thin:@h:1521:SID, @//h/service, @(DESCRIPTION=...), @alias */
-    DC_DB_SQLSERVER,  /* jdbc:sqlserver://h\instance:1433;k=v;k={v} */
-    DC_DB_ODBC,       /* jdbc:odbc:DSN or jdbc:odbc:Driver=...;k={v} */
-} dc_db_system;
-
 typedef struct dc_db_product dc_db_product;
 
 enum {
@@ -32,7 +23,6 @@ typedef struct dc_db_property {
 
 /* Text that the URL does not give is NULL. */
 typedef struct dc_db_url {
-    dc_db_system system;
     const dc_db_product *product;
     const char *scheme; /* in lower case, such as "mariadb" */
     const dc_db_host *hosts;

@@ -29,10 +29,6 @@ static dc_status parse_scheme(dc_jdbc_parser *p)
     if (!dc_jdbc_skip(p, ":"))
         return dc_jdbc_malformed(p, "needs : after the name of its database system");
     p->url->product = dc_db_product_find(name, &p->url->scheme);
-    static const char *const systems[] = {"postgresql", "mysql",     "sqlite",
-                                          "oracle",     "sqlserver", "rdbms"};
-    for (size_t i = 0; p->url->product && i < DC_COUNT(systems); i++)
-        if (strcmp(systems[i], p->url->product->name) == 0) p->url->system = (dc_db_system)i;
     if (p->url->product) return p->url->product->parse_url(p);
     dc_error_set(p->err, DC_ERR_UNSUPPORTED, "there is no driver for jdbc:%.*s", (int)name.size,
                  name.data);
