@@ -204,6 +204,7 @@ static const dc_db_dialect dialect = {
     .identify_server = dc_pg_identify_server,
     .identify_table = dc_pg_identify_table,
     .name_zone = dc_pg_name_zone,
+    .limit_lock_waits = "SET lock_timeout = '2min'",
     .totals = &dc_postgres_totals,
     .begin_snapshot = begin_snapshot,
     .loading = &dc_postgres_loading,
