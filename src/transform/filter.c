@@ -90,6 +90,7 @@ static dc_status bind_filter(dc_transform *transform, const dc_type *in, dc_erro
         rules.epoch_unit = DC_EPOCH_MILLIS;
         /* A test for NULL looks at no value, and so needs no zone. */
         if (tests_null) compared = in;
+        if (in->any_date && !tests_null) in = dc_type_simple(DC_TIMESTAMP);
     }
     return dc_cast_new(in, compared, &rules, &transform->cast, err);
 }

@@ -291,8 +291,16 @@ static dc_status require_unit(dc_cast *cast, dc_error *err)
                          "is a year, or is spelt like 20310709, read it as text with a format.");
 }
 
+static dc_status reject_wall_clock(dc_cast *cast, size_t row, dc_error *err)
+{
+    (void)lacks_zone(cast, row, &(dc_moment){0}, true);
+    return DC_OK;
+}
+
 dc_status dc_cast_plan_time_number(dc_cast *cast, dc_error *err)
 {
+    /* Values that do arrive under this type are wall clocks. */
+    if (cast->from->any_date && !cast->zone) cast->convert = reject_wall_clock;
     return require_zone(cast, cast->from->kind == DC_INSTANT, true, err);
 }
 

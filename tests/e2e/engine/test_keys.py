@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from harness import job, plugin, stream_reader, stream_writer
+from harness import job, plugin, stream_reader, stream_writer, text_reader
 
 MASK = [{"name": "dx_mask", "parameter": {"columnIndex": 0, "paras": ["0", "4"]}}]
 CONTENT = ("job", "content", 0)
@@ -19,6 +19,10 @@ def cards():
         common={"column": {}},
         errorLimit={},
     )
+
+
+def from_file():
+    return job(text_reader("absent.csv", ["date"]), stream_writer())
 
 
 def from_table():
@@ -48,7 +52,7 @@ def with_key(described, place, key, value="x"):
         (cards, ("job",), "settings", "setting"),
         (cards, ("job", "setting"), "errorlimt", "errorLimit"),
         (cards, ("job", "setting", "errorLimit"), "records", "record"),
-        (cards, (*READER, "column", 0), "vaule", "value"),
+        (from_file, (*READER, "column", 0), "fromat", "format"),
         (cards, (*CONTENT, "writer", "parameter"), "fieldDelimeter", "fieldDelimiter"),
         (from_table, READER, "wher", "where"),
         (from_table, READER, "WHERE", "where"),

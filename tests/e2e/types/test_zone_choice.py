@@ -111,6 +111,13 @@ def test_a_named_unit_holds_both_ways(cells, unit, count, clock):
     assert copy.rows == [(clock, count)]
 
 
+def test_a_transformer_on_the_way_changes_nothing(cells):
+    not_null = [{"name": "dx_filter", "parameter": {"columnIndex": 0, "paras": ["=", "null"]}}]
+
+    for write in ["bigint", INSTANT, WITH_OFFSET]:
+        cells.run(["2031-12-31"], "date", write, transformer=not_null).failed("timeZone")
+
+
 def test_a_filter_needs_a_zone_only_to_compare(cells):
     def dropping(*paras):
         return [{"name": "dx_filter", "parameter": {"columnIndex": 0, "paras": paras}}]

@@ -14,23 +14,25 @@ typedef struct example {
 } example;
 
 static const example examples[] = {
-    {"1.005", "double", "decimal(5,2)", "{}", NULL, "1.01 [0 0 ]\n"},
-    {"x", "long", "int", "{}", NULL, "null [2 0 not a number, which long needs]\n"},
+    {"1.005", "double", "decimal(5,2)", "{}", NULL, "1.01 [0 ]\n"},
+    {"x", "long", "int", "{}", NULL, "null [2 not a number, which long needs]\n"},
     {"1.234,5", "double", "varchar(9)",
      "{'decimalSeparator': ',', 'thousandsSeparator': '.', 'decimalFormat': '#,##0.00'}", NULL,
      "\"1,234.50\"\n"},
     {"9.7.2031", "date", "string", "{'dateFormat': 'dd.MM.yyyy'}", NULL, "\"09.07.2031\"\n"},
     {"{\"a\":[1.25],\"b\":{\"k\":\"AQ==\"}}", "struct<a:array<double>,b:map<string,binary>>",
      "struct<b:map<string,binary>,a:array<decimal(2,1)>>", "{}", NULL,
-     "{\"b\":{\"k\":\"AQ==\"},\"a\":[1.3]} [0 0 ]\n"},
+     "{\"b\":{\"k\":\"AQ==\"},\"a\":[1.3]} [0 ]\n"},
     {"ab", NULL, NULL, "{}",
      "{'name': 'dx_pad', 'parameter': {'columnIndex': 0, 'paras': ['l', '3', '0']}}", "\"0ab\"\n"},
     {"ab", NULL, NULL, "{}",
      "{'name': 'dx_filter', 'parameter': {'columnIndex': 0, 'paras': ['like', 'a.']}}",
-     "\"ab\" [3 0 ]\n"},
+     "\"ab\" [3 ]\n"},
+    {"abc", NULL, NULL, "{}",
+     "{'name': 'dx_mask', 'parameter': {'columnIndex': 0, 'paras': ['1', '1']}}", "\"a*c\"\n"},
     {"2.5", NULL, NULL, "{}",
      "{'name': 'dx_decimal', 'parameter': {'columnIndex': 0, 'paras': ['1', '0', 'HALF_EVEN']}}",
-     "2 [0 0 ]\n"},
+     "2 [0 ]\n"},
 };
 
 typedef struct attempt {

@@ -131,6 +131,7 @@ static void fractions_before_1970_are_read_as_each_writer_stores_them(void **sta
     add_integers(&file, DC_ORC_DATA, SIGNED, LIST(before, before, before, 0, INT64_MAX, INT64_MIN));
     add_integers(&file, DC_ORC_SECONDARY, UNSIGNED,
                  LIST(25 << 3 | 6, 999999 << 3, -75 * 8 + 6, 10 << 3 | 7, 0, 0));
+    put_bytes(&file.stripe_footer, DC_ORC_STRIPE_FOOTER_WRITER_ZONE, BYTES("UTC"));
     expect_take(&file, "1969-12-31 23:59:49.25\n1969-12-31 23:59:50.000999999\n"
                        "1969-12-31 23:59:49.25\nNULL(dirty)\nNULL(dirty)\nNULL(dirty)\n");
 }
@@ -144,7 +145,16 @@ static void a_file_that_names_no_zone_is_read_in_the_one_given(void **state)
         add_integers(&file, DC_ORC_SECONDARY, UNSIGNED, LIST(0));
         if (named) put_bytes(&file.stripe_footer, DC_ORC_STRIPE_FOOTER_WRITER_ZONE, BYTES("PRC"));
         expect_as(&file, in_chicago, named ? "2015-07-01 00:00:00\n" : "2015-07-01 01:00:00\n");
-        expect_take(&file, "2015-07-01 00:00:00\n");
+        if (named) {
+            expect_take(&file, "2015-07-01 00:00:00\n");
+            continue;
+        }
+        dc_error err;
+        dc_buf text = {0};
+        assert_fails(read_as_text(sketch_finish(&file), (reading){0}, &text, &err), DC_ERR_CONFIG,
+                     "does not name the time zone");
+        dc_buf_release(&text);
+        sketch_release(&file);
     }
     json_object_put(in_chicago.parameters);
 }
