@@ -60,10 +60,10 @@ typedef struct dc_db_loading {
     const char *lock_table;     /* against writers, where there are no named locks */
 
     /* ---- Other tables ---- */
-    bool selects_into; /* there is no CREATE TABLE AS */
-    bool merges;       /* an upsert is a MERGE */
-    /* What follows the columns in an INSERT from a query, and what follows an upsert's query. */
-    const char *insert_option;
+    bool selects_into;         /* there is no CREATE TABLE AS */
+    bool merges;               /* an upsert is a MERGE */
+    const char *insert_option; /* after the columns of an INSERT, so that it fills them all */
+    /* Appends what follows the source of an upsert, which in a MERGE is named s. */
     dc_status (*on_conflict)(const dc_db *db, const dc_db_load *load, dc_buf *sql, dc_error *err);
     bool has_replace;
     bool has_one_writer; /* at a time, for the whole database */

@@ -1,64 +1,4 @@
-#include "db/loading.h"
-
-const dc_db_loading dc_oracle_loading = {
-    .ddl_commits = true,
-
-    .default_schema = "SYS_CONTEXT('USERENV', 'CURRENT_SCHEMA')",
-    /* A synonym is read as a view of its table. */
-    .locate = "SELECT o.owner, o.object_name, (SELECT 'FROM \"' || table_owner || '\".\"' || "
-              "table_name || '\"' FROM ALL_SYNONYMS WHERE owner = o.owner AND "
-              "synonym_name = o.object_name AND db_link IS NULL) FROM ALL_OBJECTS o "
-              "WHERE o.object_type IN ('TABLE', 'VIEW', 'SYNONYM') "
-              "AND (o.owner, o.object_name) IN (SELECT $s, $n FROM DUAL UNION "
-              "SELECT referenced_owner, referenced_name FROM ALL_DEPENDENCIES "
-              "WHERE owner = $s AND name = $n AND type = 'VIEW') "
-              "ORDER BY CASE WHEN o.owner = $s AND o.object_name = $n THEN 0 ELSE 1 END",
-    .own_tables = "SELECT LOWER(table_name) FROM ALL_TABLES "
-                  "WHERE owner = $s AND table_name LIKE 'DECANT%'",
-    .cascades = "SELECT c.table_name, 1 FROM ALL_CONSTRAINTS c JOIN ALL_CONSTRAINTS p "
-                "ON p.owner = c.r_owner AND p.constraint_name = c.r_constraint_name "
-                "WHERE p.owner = $s AND p.table_name = $n AND c.status = 'ENABLED' "
-                "AND c.delete_rule <> 'NO ACTION' "
-                "AND (c.owner <> p.owner OR c.table_name <> p.table_name)",
-    .self_references =
-        "SELECT DECODE(c.deferred, 'DEFERRED', 1, 0) FROM ALL_CONSTRAINTS c JOIN ALL_CONSTRAINTS p "
-        "ON p.owner = c.r_owner AND p.constraint_name = c.r_constraint_name "
-        "WHERE c.owner = $s AND c.table_name = $n AND p.owner = $s AND p.table_name = $n",
-
-    .savepoint = "SAVEPOINT decant",
-    .rollback_to_savepoint = "ROLLBACK TO SAVEPOINT decant",
-    .check_now = "SET CONSTRAINTS ALL IMMEDIATE",
-    .check_later = "SET CONSTRAINTS ALL DEFERRED",
-    .too_large = (const char *const[]){"ORA-30036", "ORA-01562", "ORA-01650", NULL},
-
-    .lock_table = "LOCK TABLE $T IN EXCLUSIVE MODE",
-    .merges = true,
-};
-
-const dc_db_loading dc_sqlserver_loading = {
-    .undoes_truncate = true,
-    .bare_statements = true,
-    .bracket_names = true,
-
-    .default_schema = "SCHEMA_NAME()",
-    .locate = "SELECT SCHEMA_NAME(o.schema_id), o.name, COALESCE(OBJECT_DEFINITION(o.object_id), "
-              "'FROM ' + s.base_object_name) FROM sys.objects o LEFT JOIN sys.synonyms s "
-              "ON s.object_id = o.object_id WHERE o.object_id = OBJECT_ID($t) AND o.type IN "
-              "('U', 'V', 'SN') AND COALESCE(PARSENAME($t, 3), DB_NAME()) = DB_NAME()",
-    .own_tables = "SELECT name FROM sys.tables "
-                  "WHERE schema_id = SCHEMA_ID($s) AND name LIKE 'decant%'",
-    .self_references = "SELECT 0 FROM sys.foreign_keys WHERE parent_object_id = OBJECT_ID($t) "
-                       "AND referenced_object_id = parent_object_id",
-
-    /* An implicit transaction starts only when a table is read or written. */
-    .savepoint = "IF @@TRANCOUNT = 0 SELECT TOP 0 1 FROM sys.objects; SAVE TRANSACTION decant",
-    .rollback_to_savepoint = "ROLLBACK TRANSACTION decant",
-    .too_large = (const char *const[]){"transaction log for database", "LOCK resource", NULL},
-
-    .lock_table = "SELECT TOP 1 1 FROM $T WITH (TABLOCKX, HOLDLOCK)",
-    .selects_into = true,
-    .merges = true,
-};
+#include "db/odbc/standard.h"
 
 const dc_db_loading dc_standard_loading = {
     .ddl_commits = true,
@@ -66,4 +6,5 @@ const dc_db_loading dc_standard_loading = {
     .rollback_to_savepoint = "ROLLBACK TO SAVEPOINT decant",
     .too_large = (const char *const[]){"SQLSTATE 57011", NULL},
     .merges = true,
+    .on_conflict = dc_standard_merge_actions,
 };

@@ -164,11 +164,13 @@ static bool is_block(lexer lex)
     return false;
 }
 
-static dc_sql_effect read_delete(lexer *lex)
+static dc_sql_effect read_delete(lexer *lex, dc_sql_statement *out)
 {
     lexer from = *lex;
     while (from.token.size > 0 && !is_among(from.token, "from where")) advance(&from);
     bool plain = from.token.data == lex->token.data || from.token.size == 0;
+    if (plain && is_among(from.token, "from") && !has(from, "using returning limit order"))
+        out->selection = from.token.data;
     if (take(&from, "from")) *lex = from;
 
     lexer rest = *lex;
@@ -224,7 +226,7 @@ static dc_sql_effect read_effect(lexer *lex, dc_sql_statement *out)
     }
     if (take(lex, "insert update replace merge copy refresh")) return DC_SQL_WRITES;
     if (take(lex, "load")) return seek(lex, "into") ? DC_SQL_WRITES : DC_SQL_NEUTRAL;
-    if (take(lex, "delete")) return read_delete(lex);
+    if (take(lex, "delete")) return read_delete(lex, out);
     if (take(lex, "truncate")) {
         out->truncates = !has(*lex, "partitions");
         return out->truncates ? DC_SQL_EMPTIES : DC_SQL_DELETES;

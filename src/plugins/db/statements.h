@@ -26,6 +26,8 @@ typedef struct dc_sql_statement {
     dc_slice partitions; /* a list, or empty */
     dc_strings tables;   /* that it changes, as they are written */
     dc_slice first_table;
+    const char
+        *selection; /* of a plain DELETE: its text from FROM on, as a query has it; or NULL */
 } dc_sql_statement;
 
 /* Appends each statement of `script` to the array `statements`. A block is one statement. */

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <strings.h>
 
+#include "plugins/db/footprint.h"
 #include "plugins/db/load/by_batch.h"
 #include "plugins/db/load/commit.h"
 #include "plugins/db/load/records.h"
@@ -201,13 +202,21 @@ dc_status dc_db_writer_configure(const dc_plugin_setup *setup, void **self, dc_e
 
 /* ---- Choosing how to load ---- */
 
-/* Whether a second run would repeat a change that the load does not first take back. */
-static bool accumulates(dc_db_steps steps, bool target_is_reset)
+/* Whether a second run would repeat a change that the load does not first take back. What runs
+ * outside the transaction is left out, since no record could keep that from running twice. */
+static bool accumulates(const dc_db_destination *to, bool is_reset)
 {
-    for (size_t i = 0; i < steps.count; i++) {
-        dc_sql_effect effect = steps.items[i].statement.effect;
-        if (effect == DC_SQL_CALLS ||
-            (effect == DC_SQL_WRITES && !(steps.items[i].on_target && target_is_reset)))
+    for (size_t i = 0; i < to->before.count; i++) {
+        const dc_db_step *step = &to->before.items[i];
+        if (step->phase == DC_DB_WITH_ROWS && step->statement.effect == DC_SQL_WRITES &&
+            !step->on_target && dc_db_footprint_is_mentioned(to->footprint, step->statement.sql))
+            return true;
+    }
+    for (size_t i = 0; i < to->after.count; i++) {
+        const dc_db_step *step = &to->after.items[i];
+        dc_sql_effect effect = step->statement.effect;
+        if (step->phase == DC_DB_WITH_ROWS &&
+            (effect == DC_SQL_CALLS || (effect == DC_SQL_WRITES && !(step->on_target && is_reset))))
             return true;
     }
     return false;
@@ -223,12 +232,11 @@ static dc_old_rows old_rows(const dc_db_writer *writer)
     return all_go ? DC_OLD_ROWS_GO : some_may ? DC_OLD_ROWS_MAY_GO : DC_OLD_ROWS_STAY;
 }
 
-/* preSql is left out: what it writes, it would have written again after any failure. */
 static bool is_idempotent(const dc_db_writer *writer)
 {
     bool reset = old_rows(writer) == DC_OLD_ROWS_GO;
     for (size_t i = 0; i < writer->destination_count; i++)
-        if (accumulates(writer->destinations[i].after, reset)) return false;
+        if (accumulates(&writer->destinations[i], reset)) return false;
     return reset || writer->repeatable;
 }
 
@@ -259,11 +267,11 @@ static dc_status choose_method(dc_db_writer *writer, dc_error *err)
     writer->by_batch =
         atomic == DC_DB_ATOMIC_OFF ||
         (atomic == DC_DB_ATOMIC_AUTO && writer->repeatable && old_rows(writer) == DC_OLD_ROWS_STAY);
-    writer->idempotent = is_idempotent(writer);
     writer->method = writer->by_batch        ? &dc_db_by_batch
                      : writer->setup.durable ? &dc_db_staging
                                              : &dc_db_transaction;
     DC_TRY(dc_db_schedule(writer, err));
+    writer->idempotent = is_idempotent(writer);
     if (writer->by_batch || dc_db_swap_fits(writer)) return DC_OK;
     if (!needs_swap(writer)) return refuse_without_transactions(writer, err);
     dc_error_set(err, DC_ERR_UNSUPPORTED,
@@ -312,6 +320,8 @@ dc_target dc_db_writer_target(const void *self)
         .name = writer->name,
         .schema = {writer->fields, writer->columns.count},
         .batch_rows = batch_rows(writer),
+        /* So that the last row of a repeated key wins. */
+        .max_channels = writer->options.atomic == DC_DB_ATOMIC_ON && writer->mode != DC_DB_INSERT,
         .delivery = delivery(writer),
         .old_rows = old_rows(writer),
         .idempotent = writer->idempotent,

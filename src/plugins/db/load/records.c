@@ -5,6 +5,7 @@
 
 #include "plugins/db/load/record_file.h"
 #include "plugins/db/load/record_table.h"
+#include "plugins/db/load/schedule.h"
 #include "plugins/db/load/script.h"
 #include "plugins/db/load/turns.h"
 
@@ -262,11 +263,21 @@ static dc_status refuse_partial_commit(const dc_db_writer *writer, const char *n
     return DC_OK;
 }
 
+/* The source still has what the earlier run's preSql put there, so equal rows prove no retry. */
+static void distrust_rows(const dc_db_writer *writer, json_object *record)
+{
+    if (!dc_db_pre_sql_may_fill_source(writer)) return;
+    json_object *receipt = dc_json_member(record, "receipt");
+    json_object_object_del(record, "inputHash");
+    if (json_object_is_type(receipt, json_type_object)) json_object_object_del(receipt, "rowHash");
+}
+
 dc_status dc_db_records_find(void *self, const char *name, json_object **record, dc_error *err)
 {
     dc_db_writer *writer = self;
     DC_TRY(look(writer, &writer->sessions[writer->session_count - 1], name, record, err));
     if (!*record) return refuse_partial_commit(writer, name, err);
+    if (strncmp(name, "job-", 4) == 0) distrust_rows(writer, *record);
     remember(writer, *record);
     dc_code st = dc_db_records_finish(writer, dc_json_text(*record, "key"), *record, err);
     if (st == DC_OK) return st;

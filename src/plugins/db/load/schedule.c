@@ -35,6 +35,16 @@ static bool may_fill_source(const dc_db_session *session, const dc_db_step *step
             dc_db_footprint_is_mentioned(session->source, statement->sql));
 }
 
+bool dc_db_pre_sql_may_fill_source(const dc_db_writer *writer)
+{
+    for (size_t i = 0; i < writer->destination_count; i++) {
+        const dc_db_destination *to = &writer->destinations[i];
+        for (size_t k = 0; k < to->before.count; k++)
+            if (may_fill_source(to->session, &to->before.items[k])) return true;
+    }
+    return false;
+}
+
 /* From the first removal on, preSql waits for a row, so that an empty source removes none. */
 static void schedule_by_batch(const dc_db_writer *writer, dc_db_destination *to)
 {

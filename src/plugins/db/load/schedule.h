@@ -8,4 +8,6 @@
  * more is known: what the reader reads, or that a procedure commits. */
 dc_status dc_db_schedule(dc_db_writer *writer, dc_error *err);
 
+bool dc_db_pre_sql_may_fill_source(const dc_db_writer *writer);
+
 #endif

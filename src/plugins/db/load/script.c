@@ -308,18 +308,48 @@ static dc_status count_survivors(const dc_db_destination *to, int64_t *out, dc_e
     return db->driver->rollback(db, err);
 }
 
+/* Counts the rows that each DELETE picks, which spares counting the whole table twice. */
+static dc_status ask_deletes(const dc_db_destination *to, bool *known, bool *removes, dc_error *err)
+{
+    for (size_t i = 0; i < to->before.count; i++) {
+        const dc_db_step *step = &to->before.items[i];
+        if (!step->done && (step->statement.effect == DC_SQL_NEUTRAL ||
+                            (step->removes && !step->statement.selection)))
+            return DC_OK;
+    }
+    for (size_t i = 0; i < to->before.count && !*removes; i++) {
+        const dc_db_step *step = &to->before.items[i];
+        if (step->done || !step->removes) continue;
+        dc_code st = dc_db_has_rows(to->session->main.db,
+                                    step->statement.selection + strlen("FROM"), removes, err);
+        if (st != DC_OK) return dc_db_was_rejected(st) ? DC_OK : st;
+    }
+    *known = true;
+    return DC_OK;
+}
+
+static dc_status would_remove(const dc_db_destination *to, bool *removes, dc_error *err)
+{
+    bool known = false;
+    if (!to->emptied) DC_TRY(ask_deletes(to, &known, removes, err));
+    if (known) return DC_OK;
+    int64_t old_rows, survivors = 0;
+    DC_TRY(dc_db_count_rows(to->session->main.db, to->table, &old_rows, err));
+    if (old_rows > 0 && !to->emptied && to->transactional)
+        DC_TRY(count_survivors(to, &survivors, err));
+    *removes = survivors < old_rows;
+    return DC_OK;
+}
+
 dc_status dc_db_guard_old_rows(dc_db_writer *writer, dc_error *err)
 {
     for (size_t i = 0; i < writer->destination_count; i++) {
         const dc_db_destination *to = &writer->destinations[i];
+        bool removes = false;
         if (!to->loses_rows) continue;
-        int64_t old_rows, survivors = 0;
         DC_TRY(dc_db_session_connect(writer, to->session, err));
-        dc_code st = dc_db_count_rows(to->session->main.db, to->table, &old_rows, err);
-        if (st == DC_OK && old_rows > 0 && !to->emptied && to->transactional)
-            st = count_survivors(to, &survivors, err);
-        if (st != DC_OK) return dc_db_destination_context(to, err);
-        if (survivors < old_rows) return dc_fail_would_empty(writer->name, err);
+        if (would_remove(to, &removes, err) != DC_OK) return dc_db_destination_context(to, err);
+        if (removes) return dc_fail_would_empty(writer->name, err);
     }
     return DC_OK;
 }

@@ -82,7 +82,6 @@ static dc_status send_counted(dc_db_loader *loader, const dc_db_load *load, cons
     bool may_ignore =
         load->mode == DC_DB_IGNORE ||
         (load->mode != DC_DB_INSERT && dc_sql_count(load->columns, DC_SQL_NON_KEYS) == 0);
-    if (total_of(loader->counts) == 0 && !may_ignore) loader->counts.unknown = count;
     if (may_ignore || total_of(loader->counts) >= count) return DC_OK;
     return dc_fail(err, DC_ERR_DATA,
                    "a trigger, a rule or a conflict clause dropped it without an error");

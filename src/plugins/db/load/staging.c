@@ -10,7 +10,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "db/odbc/standard.h"
 #include "plugins/db/load/by_batch.h"
 #include "plugins/db/load/columns.h"
 #include "plugins/db/load/commit.h"
@@ -91,7 +90,7 @@ static dc_status create_key(dc_db *db, const dc_db_relation *table, dc_db_column
     DC_TRY(dc_sql_list(db, columns, choice, "@", ", ", sql, err));
     /* SQLite wants the schema before the index, and takes none here. */
     const char *on = db->dialect->loading->has_one_writer ? table->name : table->sql;
-    return dc_db_executef(db, err, "CREATE UNIQUE INDEX %s_%zu ON %s (%s)",
+    return dc_db_executef(db, err, "CREATE UNIQUE INDEX i%s_%zu ON %s (%s)",
                           table->name + strlen("decant"), number, on, dc_buf_text(sql));
 }
 
@@ -313,7 +312,7 @@ static bool can_judge_rows(const dc_db_writer *writer, const dc_db_destination *
     }
     const dc_db_loading *loading = to->session->loading;
     return loading->self_references && !to->refers_to_itself &&
-           (!to->loses_rows || loading->on_conflict);
+           (!to->loses_rows || !loading->merges);
 }
 
 static dc_status start_attempt(stage *s, const dc_attempt *attempt, staged_task *task,
@@ -424,7 +423,7 @@ static dc_status write_merge(const dc_db *db, const dc_db_load *load, const char
                              dc_buf *sql, dc_error *err)
 {
     DC_TRY(dc_buf_printf(sql, err, "MERGE INTO %s d USING %s s", load->table, staging));
-    DC_TRY(dc_standard_merge_actions(db, load, sql, err));
+    DC_TRY(db->dialect->loading->on_conflict(db, load, sql, err));
     return dc_buf_append_text(sql, db->dialect->loading->bare_statements ? ";" : "", err);
 }
 

@@ -1,0 +1,27 @@
+#include "db/odbc/standard.h"
+
+const dc_db_loading dc_sqlserver_loading = {
+    .undoes_truncate = true,
+    .bare_statements = true,
+    .bracket_names = true,
+
+    .default_schema = "SCHEMA_NAME()",
+    .locate = "SELECT SCHEMA_NAME(o.schema_id), o.name, COALESCE(OBJECT_DEFINITION(o.object_id), "
+              "'FROM ' + s.base_object_name) FROM sys.objects o LEFT JOIN sys.synonyms s "
+              "ON s.object_id = o.object_id WHERE o.object_id = OBJECT_ID($t) AND o.type IN "
+              "('U', 'V', 'SN') AND COALESCE(PARSENAME($t, 3), DB_NAME()) = DB_NAME()",
+    .own_tables = "SELECT name FROM sys.tables "
+                  "WHERE schema_id = SCHEMA_ID($s) AND name LIKE 'decant%'",
+    .self_references = "SELECT 0 FROM sys.foreign_keys WHERE parent_object_id = OBJECT_ID($t) "
+                       "AND referenced_object_id = parent_object_id",
+
+    /* An implicit transaction starts only when a table is read or written. */
+    .savepoint = "IF @@TRANCOUNT = 0 SELECT TOP 0 1 FROM sys.objects; SAVE TRANSACTION decant",
+    .rollback_to_savepoint = "ROLLBACK TRANSACTION decant",
+    .too_large = (const char *const[]){"transaction log for database", "LOCK resource", NULL},
+
+    .lock_table = "SELECT TOP 1 1 FROM $T WITH (TABLOCKX, HOLDLOCK)",
+    .selects_into = true,
+    .merges = true,
+    .on_conflict = dc_standard_merge_actions,
+};
