@@ -6,6 +6,7 @@ import signal
 import pytest
 
 from e2e.db.loads import EMPTY, KEYED, OLD, SERVERS, new_rows, own_tables, reload, start_endless
+from e2e.db.relay import Relay, unchanged
 from harness import job, stream_reader, wait_until
 
 MYSQLS = ("mariadb", "mysql")
@@ -334,3 +335,52 @@ def test_a_setting_in_pre_sql_cannot_send_the_rows_elsewhere(decant, db, csv):
     writer = db.writer(table, preSql=[f"SET search_path = {schema}"])
     decant.run(job(csv("1,a"), writer)).failed(f"names a table in {schema}")
     assert db.rows(f"{schema}.{table}") == []
+
+
+@pytest.mark.only("mariadb")
+def test_a_server_that_runs_out_of_connections_keeps_the_old_rows(decant, db, csv):
+    table = db.table(KEYED, OLD)
+    user, password = db.login_without_create(table)
+    db.execute(f"GRANT ALL ON {db.database}.* TO {user} WITH MAX_USER_CONNECTIONS 1")
+    decant.run(job(csv("100,new"), reload(db, table, username=user, password=password))).failed()
+    assert (db.rows(table), own_tables(db)) == (OLD, [])
+
+
+@pytest.mark.only("mariadb")
+@pytest.mark.parametrize(("product", "uploads"), [(b"MariaDB", True), (b"TiDB-v7", False)])
+def test_load_data_is_only_for_servers_known_to_undo_it(decant, db, csv, product, uploads):
+    table = db.table(KEYED)
+
+    def renamed(stream):
+        return (data.replace(b"MariaDB", product) for data in unchanged(stream))
+
+    with Relay(db.address.port, replies=renamed) as relay:
+        url = f"jdbc:mysql://127.0.0.1:{relay.port}/{db.database}?useSSL=false"
+        decant.run(job(csv(*(f"{i},new" for i in range(99))), db.writer(table, url=url))).ok()
+
+    assert (b"LOAD DATA" in relay.sent, db.count(table)) == (uploads, 99)
+
+
+@pytest.mark.only("mariadb")
+def test_a_commit_that_mysql_cannot_confirm_stops_the_retry(decant, db, csv, tmp_path):
+    table = db.table("id {int}")
+    login = dict(zip(("username", "password"), db.login_without_create(table), strict=True))
+    state = {"DECANT_STATE_DIR": str(tmp_path / "state")}
+    commits = []
+
+    def without_first_commit(stream):
+        for data in unchanged(stream):
+            if data.endswith(b"COMMIT") and not commits:
+                return commits.append(data)
+            yield data
+
+    with Relay(db.address.port, requests=without_first_commit) as relay:
+        url = f"jdbc:mysql://127.0.0.1:{relay.port}/{db.database}?useSSL=false"
+        append = job(csv(1, 2), db.writer(table, url=url, **login))
+        decant.run(append, env=state).failed("the outcome is unknown")
+        (record,) = (tmp_path / "state").iterdir()
+        decant.run(append, env=state).failed("cannot say whether it has them", record)
+        record.unlink()
+        decant.run(append, env=state).ok()
+
+    assert db.rows(table) == [(1,), (2,)]

@@ -57,9 +57,10 @@ def test_a_read_that_is_cut_short_publishes_nothing(decant, db, target):
     running = decant.start(job(db.reader(query=big_query(db, 1000)), text_writer(target)))
     wait_until(lambda: any(path.stat().st_size > 100_000 for path in target.rglob("*")))
 
-    db.cut_connections()
+    # The task is tried again, so each try is cut.
+    wait_until(lambda: db.cut_connections() or running.process.poll() is not None)
 
-    running.wait().failed("reading querySql[0] after")
+    running.wait().failed("will run again")
     assert data_files(target) == []
 
 
