@@ -87,7 +87,7 @@ static dc_status write_select(const dc_db_totalling *work, const char *list, dc_
 typedef struct question {
     dc_db_totalling *work;
     size_t first, end;
-    bool guarded; /* the terms leave out the values that fail `exact_if` */
+    bool guarded; /* no shortcuts, and the terms leave out the values that fail `exact_if` */
     dc_buf list, text;
 } question;
 
@@ -100,13 +100,19 @@ static dc_status add_aggregate(question *q, const char *pattern, size_t column, 
     return fill(totals_of(q->work->db)->as_text, dc_buf_text(&q->text), &q->list, err);
 }
 
-static dc_status add_formula(question *q, size_t column, dc_error *err)
+static dc_db_formula formula_at(const question *q, size_t column)
 {
     const dc_db_formula *formula = &q->work->formulas[column];
+    return formula->shortcut.sql && !q->guarded ? (dc_db_formula){{formula->shortcut}} : *formula;
+}
+
+static dc_status add_formula(question *q, size_t column, dc_error *err)
+{
+    dc_db_formula formula = formula_at(q, column);
     dc_arena *arena = q->work->arena;
-    const char *guard = formula->exact_if;
-    for (size_t i = 0; i < DC_DB_MAX_TERMS && formula->terms[i].sql; i++) {
-        const char *term = formula->terms[i].sql;
+    const char *guard = formula.exact_if;
+    for (size_t i = 0; i < DC_DB_MAX_TERMS && formula.terms[i].sql; i++) {
+        const char *term = formula.terms[i].sql;
         const char *sum = guard && q->guarded
                               ? dc_arena_printf(arena, "SUM(CASE WHEN %s THEN %s END)", guard, term)
                               : dc_arena_printf(arena, "SUM(%s)", term);
@@ -141,22 +147,31 @@ static dc_status put_question(question *q, dc_db_rows *answer, dc_error *err)
 }
 
 static dc_status take_totals(const question *q, const dc_db_rows *answer,
-                             dc_db_column_total *totals, bool *has_rest, dc_error *err)
+                             dc_db_column_total *totals, bool *inexact, dc_error *err)
 {
     const char **cell = answer->cells + 1;
     for (size_t column = q->first; column < q->end; column++) {
-        const dc_db_formula *formula = &q->work->formulas[column];
-        for (size_t i = 0; i < DC_DB_MAX_TERMS && formula->terms[i].sql; i++, cell++) {
-            int exponent = formula->terms[i].exponent;
+        dc_db_formula formula = formula_at(q, column);
+        bool is_shortcut = q->work->formulas[column].shortcut.sql && !q->guarded;
+        for (size_t i = 0; i < DC_DB_MAX_TERMS && formula.terms[i].sql; i++, cell++) {
+            int exponent = formula.terms[i].exponent;
             const char *sum = *cell ? *cell : "0";
+            *inexact |= is_shortcut && sum[strspn(sum, "-0123456789")] != '\0';
             if (exponent != 0) sum = dc_arena_printf(q->work->arena, "%se%d", sum, exponent);
             if (!sum) return dc_fail_memory(err);
             totals[column].terms[i] = sum;
         }
-        totals[column].has_rest = formula->exact_if && *cell++;
-        *has_rest |= totals[column].has_rest;
+        totals[column].has_rest = formula.exact_if && *cell++;
+        *inexact |= totals[column].has_rest;
     }
     return DC_OK;
+}
+
+static bool has_shortcut(const question *q)
+{
+    for (size_t i = q->first; i < q->end; i++)
+        if (q->work->formulas[i].shortcut.sql) return true;
+    return false;
 }
 
 /* Guards cost the server time, and few tables need them, so the first try has none. */
@@ -164,11 +179,13 @@ static dc_status ask(question *q, int64_t *rows, dc_db_column_total *totals, dc_
 {
     for (q->guarded = false;; q->guarded = true) {
         dc_db_rows answer;
-        bool has_rest = false;
-        DC_TRY(put_question(q, &answer, err));
-        DC_TRY(take_totals(q, &answer, totals, &has_rest, err));
+        bool inexact = false;
+        dc_code st = put_question(q, &answer, err);
+        if (dc_db_totals_refused(st) && !q->guarded && has_shortcut(q)) continue; /* an overflow */
+        DC_TRY(st);
+        DC_TRY(take_totals(q, &answer, totals, &inexact, err));
         *rows = strtoll(answer.cells[0], NULL, 10);
-        if (!has_rest || q->guarded) return DC_OK;
+        if (!inexact || q->guarded) return DC_OK;
     }
 }
 

@@ -19,8 +19,11 @@ typedef struct dc_db_formula {
     dc_db_term terms[DC_DB_MAX_TERMS];
     /* Optional. The values whose terms the server adds exactly. It lists the others. */
     const char *exact_if;
-    /* For floating point: the one term is 0 from 9e12 in size, and else the value times 1e6, cut to
-     * an integer. */
+    /* Optional, and tried first. A cheaper term for the whole value, which is right if the server
+     * gives its sum as an integer. */
+    dc_db_term shortcut;
+    /* For floating point: the value counts as 0 from 9e12 in size, and is else multiplied by 1e6,
+     * and cut to an integer. */
     bool millionths;
 } dc_db_formula;
 

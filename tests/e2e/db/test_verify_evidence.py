@@ -1,5 +1,6 @@
 """verify holds what it reads to the servers' own counts and totals."""
 
+import random
 import re
 import struct
 import subprocess
@@ -187,3 +188,26 @@ def test_the_server_totals_the_moment_at_which_the_rows_were_read(decant, db, ta
         result = decant("verify", job(db.reader(table, url=url), orc_writer(target, ORC_LEDGER)))
 
     assert changed and EQUAL in result.ok().stdout
+
+
+@pytest.mark.only("sqlite")
+def test_sqlites_totals_are_exact_for_any_mix_of_amounts(decant, db, target):
+    chance = random.Random(7)
+    scales = [0, 1, 2, 4, 6, 9]
+    table = db.table(", ".join(f"{kind}{s} decimal(30,{s})" for kind in "ab" for s in scales))
+
+    def amount(scale, digits):
+        return f"{chance.randrange(-(10**digits) + 1, 10**digits)}e-{scale}"
+
+    def add_rows(spare_digits):
+        for _ in range(200):
+            fitting = [amount(min(s, 6), chance.randint(1, 15)) for s in scales]
+            others = [amount(min(s, 6) + spare_digits, 13 + spare_digits) for s in scales]
+            db.execute(f"INSERT INTO {table} VALUES ({', '.join(fitting + others)})")
+
+    export = job(db.reader(table), text_writer(target, writeMode="truncate"))
+    for spare_digits in (0, 4):
+        add_rows(spare_digits)
+        decant.run(export).ok()
+
+        assert "a9, b0, b1, b2, b4, b6, b9\n" in decant("verify", export).ok().stdout
