@@ -59,7 +59,7 @@ dc_status dc_fs_connect(const dc_context *ctx, const char *url, json_object *par
     DC_TRY(find_driver(url, &driver, &request.scheme, err));
     const char *path = dc_url_path(url);
     const char *slashes = strstr(url, "://");
-    const char *start = slashes && slashes < path - 1 ? slashes + strlen("://") : path;
+    const char *start = slashes && slashes < path ? slashes + strlen("://") : path;
     request.authority = (dc_slice){start, (size_t)(path - start)};
     return driver->connect(&request, out, err);
 }
