@@ -128,7 +128,8 @@ dc_status dc_odbc_run_for_number(dc_odbc *odbc, SQLHSTMT statement, int *out, dc
 {
     SQLINTEGER number = 0;
     SQLLEN size;
-    DC_TRY(dc_odbc_run(odbc, statement, err));
+    size_t columns;
+    DC_TRY(dc_odbc_run_query(odbc, statement, &columns, err));
     dc_odbc_enter(odbc, statement);
     SQLRETURN outcome = odbc->api.SQLFetch(statement);
     if (SQL_SUCCEEDED(outcome))

@@ -20,9 +20,9 @@ MODES = {"oracle": "Oracle", "sqlserver": "MSSQLServer", "standard": "Strict"}
 
 
 def without_preamble(stream):
-    """H2 lacks some settings and locks, and the catalogue query with which psqlODBC opens."""
+    """H2 lacks a setting, and the catalogue query with which psqlODBC opens."""
     preamble = re.compile(rb"SET DateStyle.*|select oid, typbasetype.*", re.DOTALL)
-    lacking = re.compile(rb"(SET DateStyle|SET CONSTRAINTS|LOCK TABLE) [^;\n\0]*")
+    lacking = re.compile(rb"SET DateStyle = ISO")
     size = stream.read(4)
     yield size + stream.read(int.from_bytes(size, "big") - 4)
     while kind := stream.read(1):
@@ -48,8 +48,11 @@ def h2_ports(tmp_path_factory):
     with subprocess.Popen(command + server, cwd=folder, stdout=subprocess.PIPE, text=True) as h2:
         try:
             port = int(re.search(r":(\d+) ", h2.stdout.readline())[1])
-            with Relay(port, requests=one_at_a_time) as relay:
-                yield port, relay.port
+            with (
+                Relay(port, requests=one_at_a_time) as reading,
+                Relay(port, requests=without_preamble) as writing,
+            ):
+                yield port, reading.port, writing.port
         finally:
             h2.kill()
 
@@ -57,14 +60,15 @@ def h2_ports(tmp_path_factory):
 class H2(Database):
     user = password = "sa"
 
-    def __init__(self, port, relayed_port, dialect):
+    def __init__(self, port, reading_port, writing_port, dialect):
         super().__init__(None, None)
         self.prefix = dialect.replace("standard", "rdbms")
         self.url = (
-            f"jdbc:odbc:Driver=PostgreSQL Unicode;Server=127.0.0.1;Port={relayed_port};"
+            f"jdbc:odbc:Driver=PostgreSQL Unicode;Server=127.0.0.1;Port={reading_port};"
             f"Database=mem:{dialect};dialect={dialect};UseServerSidePrepare=0;"
             "UseDeclareFetch=0;SSLmode=disable"
         )
+        self._writing_url = self.url.replace(str(reading_port), str(writing_port))
         self.connection = psycopg.connect(
             f"host=127.0.0.1 port={port} dbname=mem:{dialect} user=sa password=sa",
             sslmode="disable",
@@ -74,6 +78,10 @@ class H2(Database):
         )
         self._session = [f"SET MODE {MODES[dialect]}"]
         self.execute(*self._session)
+
+    def writer(self, table, **options):
+        """A writer keeps an idle connection beside its task's. H2 lacks these dialects' locks."""
+        return super().writer(table, url=self._writing_url, atomic=False, **options)
 
     def _plugin(self, role, options):
         return super()._plugin(role, options | {"session": self._session})
