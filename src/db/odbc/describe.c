@@ -59,6 +59,20 @@ static dc_status set_type(const dc_odbc_shape *shape, dc_db_column *column, dc_a
     return DC_OK;
 }
 
+static dc_status set_meaning(const dc_odbc_shape *shape, dc_db_column *column, dc_arena *arena,
+                             dc_error *err)
+{
+    dc_meaning meaning = shape->sql_type == SQL_GUID ? DC_MEANS_UUID : shape->meaning;
+    if (meaning == DC_MEANS_KIND) return DC_OK;
+    dc_type *type = dc_arena_alloc(arena, 1, sizeof *type);
+    if (!type) return dc_fail_memory(err);
+    *type = *column->type;
+    type->meaning = meaning;
+    type->label = shape->type_name;
+    column->type = type;
+    return DC_OK;
+}
+
 static dc_status read_attributes(dc_odbc *odbc, SQLHSTMT statement, SQLUSMALLINT place,
                                  dc_arena *arena, dc_odbc_shape *shape, dc_error *err)
 {
@@ -89,7 +103,8 @@ static dc_status read_column(dc_odbc *odbc, SQLHSTMT statement, SQLUSMALLINT pla
         .sql_type = sql_type, .size = size < INT32_MAX ? (int)size : 0, .digits = digits};
     DC_TRY(read_attributes(odbc, statement, place, arena, &shape, err));
     if (odbc->system->correct) odbc->system->correct(&shape);
-    return set_type(&shape, column, arena, err);
+    DC_TRY(set_type(&shape, column, arena, err));
+    return set_meaning(&shape, column, arena, err);
 }
 
 static dc_status read_columns(dc_odbc *odbc, SQLHSTMT statement, dc_arena *arena,

@@ -12,6 +12,7 @@
 static void correct(dc_odbc_shape *shape)
 {
     shape->is_instant = strcasecmp(shape->type_name, "timestamp") == 0;
+    if (strcasecmp(shape->type_name, "year") == 0) shape->meaning = DC_MEANS_YEAR;
 }
 
 static dc_status make_instant_type(dc_db *db, dc_arena *arena, const dc_type **out, dc_error *err)
@@ -26,12 +27,42 @@ static dc_status make_instant_type(dc_db *db, dc_arena *arena, const dc_type **o
                                     arena, &type->zone, err);
 }
 
+/* The driver hides the d of a FLOAT(m,d), but the server prints a zero of that type with d
+ * decimals. The query itself is not run. */
+static dc_status find_decimals(dc_db *db, const char *query, dc_db_column *column, dc_arena *arena,
+                               dc_error *err)
+{
+    dc_buf sql = {0};
+    const char *zero = "";
+    dc_code st = dc_buf_append_text(&sql, "SELECT CAST(COALESCE(MAX(", err);
+    if (st == DC_OK) st = dc_sql_name(db, column->name, &sql, err);
+    if (st == DC_OK)
+        st = dc_buf_printf(&sql, err, "), 0) AS CHAR) FROM (%s\n) q WHERE 1 = 0", query);
+    if (st == DC_OK) st = dc_db_select_text(db, dc_buf_text(&sql), arena, &zero, err);
+    dc_buf_release(&sql);
+    if (st == DC_ERR_CONFIG) {
+        dc_error_set_hint(err, "Give each column a name of its own, or use a jdbc:mysql: URL.");
+        return dc_error_context(err, "asking for the decimals of column \"%s\"", column->name);
+    }
+    DC_TRY(st);
+    const char *point = strchr(zero, '.');
+    if (!point) return DC_OK;
+    dc_type *type = dc_arena_alloc(arena, 1, sizeof *type);
+    if (!type) return dc_fail_memory(err);
+    *type =
+        (dc_type){DC_FLOAT, .meaning = DC_MEANS_FIXED_POINT, .digits = (uint32_t)strlen(point + 1)};
+    column->type = type;
+    return DC_OK;
+}
+
 /* A TIMESTAMP crosses as the session's wall clock. */
 static dc_status settle(dc_db *db, const char *query, dc_db_columns columns, dc_arena *arena,
                         dc_error *err)
 {
     const dc_type *instant = NULL;
     for (size_t i = 0; i < columns.count; i++) {
+        if (columns.items[i].type->kind == DC_FLOAT)
+            DC_TRY(find_decimals(db, query, &columns.items[i], arena, err));
         if (columns.items[i].type->kind != DC_INSTANT) continue;
         if (!instant) DC_TRY(make_instant_type(db, arena, &instant, err));
         columns.items[i].type = instant;
@@ -184,6 +215,7 @@ static const dc_db_dialect dialect = {
     .totals = &dc_mysql_totals,
     .literal = literal,
     .describe_table = dc_mysql_describe_table,
+    .generated_columns = DC_MYSQL_GENERATED_COLUMNS,
     .write_statement = dc_mysql_write_statement,
     .rehearse_load = dc_standard_rehearse,
     .loading = &dc_mysql_loading,

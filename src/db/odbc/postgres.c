@@ -199,6 +199,7 @@ static const dc_db_dialect dialect = {
     .name_quotes = {'"', '"'},
     .literal = literal,
     .describe_table = dc_odbc_describe_table,
+    .generated_columns = DC_PG_GENERATED_COLUMNS,
     .write_statement = dc_sql_insert_statement,
     .rehearse_load = rehearse_load,
     .identify_server = dc_pg_identify_server,

@@ -14,6 +14,7 @@ typedef struct dc_odbc_shape {
     int digits;
     bool is_unsigned;
     bool is_instant;
+    dc_meaning meaning;
 } dc_odbc_shape;
 
 typedef struct dc_odbc_attribute {
@@ -107,7 +108,7 @@ typedef struct dc_odbc_system {
 } dc_odbc_system;
 
 extern const dc_db_driver dc_odbc_driver;
-extern const dc_odbc_system dc_odbc_oracle, dc_odbc_sqlserver, dc_odbc_postgres, dc_odbc_mysql;
+extern const dc_odbc_system dc_odbc_postgres, dc_odbc_mysql;
 /* For any other system, by how it quotes names. */
 extern const dc_odbc_system dc_odbc_standard, dc_odbc_backquoting;
 

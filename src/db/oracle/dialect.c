@@ -80,6 +80,22 @@ static dc_status sample_keys(dc_db *db, const dc_db_scan *scan, size_t wanted, d
     return dc_odbc_sample_keys(db, &sampling, scan, wanted, sql, err);
 }
 
+#define USERENV(name) "SYS_CONTEXT('USERENV', '" name "')"
+
+/* Many databases are named ORCL, so the host counts too. It does not in a cluster, whose instances
+ * are on several hosts and have a number after the database's name. */
+static dc_status identify_server(dc_db *db, dc_arena *arena, const char **out, dc_error *err)
+{
+    // clang-format off
+    return dc_db_select_text(db,
+        "SELECT 'Oracle ' || " USERENV("DB_UNIQUE_NAME") " || ' ' || " USERENV("DB_DOMAIN")
+        " || ' ' || " USERENV("DB_NAME") " || ' ' || CASE WHEN UPPER(" USERENV("INSTANCE_NAME")
+        ") <> UPPER(" USERENV("DB_UNIQUE_NAME") ") AND REGEXP_LIKE(" USERENV("INSTANCE_NAME")
+        ", '[0-9]$') THEN 'cluster' ELSE " USERENV("SERVER_HOST") " END FROM DUAL",
+        arena, out, err);
+    // clang-format on
+}
+
 static dc_status begin_snapshot(dc_db *db, dc_strings tables, dc_error *err)
 {
     return dc_odbc_begin_with(db, "SET TRANSACTION READ ONLY", err);
@@ -136,6 +152,7 @@ const dc_db_dialect dc_oracle_dialect = {
     .stored_bytes = "UTL_RAW.CAST_TO_RAW(@)",
     .loading = &dc_oracle_loading,
     .sample_keys = sample_keys,
+    .identify_server = identify_server,
     .identify_table = dc_odbc_identify_table,
     .begin_snapshot = begin_snapshot,
     .share_snapshot = share_snapshot,

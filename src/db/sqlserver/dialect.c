@@ -83,14 +83,11 @@ static dc_status sample_keys(dc_db *db, const dc_db_scan *scan, size_t wanted, d
 /* tempdb is made anew at each start, so a copy of the machine differs in that. */
 static dc_status identify_server(dc_db *db, dc_arena *arena, const char **out, dc_error *err)
 {
-    dc_db_rows rows;
-    DC_TRY(dc_db_select(
+    return dc_db_select_text(
         db,
-        "SELECT 'SQL Server ' + @@SERVERNAME + ' ' + CONVERT(VARCHAR(30), create_date, "
-        "126) FROM sys.databases WHERE name = 'tempdb'",
-        arena, &rows, err));
-    *out = rows.count == 1 ? rows.cells[0] : NULL;
-    return DC_OK;
+        "SELECT 'SQL Server ' + @@SERVERNAME + ' ' + "
+        "CONVERT(VARCHAR(30), create_date, 126) FROM sys.databases WHERE name = 'tempdb'",
+        arena, out, err);
 }
 
 /* SERIALIZABLE would do without the database's option, but would block its writers. */

@@ -313,6 +313,38 @@ def test_what_mysql_alters_without_a_warning_is_counted(decant, db, csv):
 
 
 @pytest.mark.only("odbc-mariadb")
+def test_a_float_with_fixed_decimals_keeps_them(decant, db):
+    source = db.table("fixed float(12,2), free float", [(2000000.25, 0.1)])
+    copy = db.table("fixed decimal(12,2), free decimal(12,10)")
+    decant.run(job(db.reader(source), db.writer(copy))).ok()
+    assert db.rows(copy) == [(Decimal("2000000.25"), Decimal("0.1"))]
+
+
+@pytest.mark.only("odbc-mariadb")
+def test_a_timestamp_in_an_hour_that_occurs_twice_is_dirty(decant, db):
+    """The zone is one hour ahead of UTC until `change`, when its clocks go back."""
+    change, zone = 1_900_000_000, db.new_name()
+    for name, rows in {
+        "time_zone": "(9999, 'N')",
+        "time_zone_name": f"('{zone}', 9999)",
+        "time_zone_transition_type": "(9999, 0, 3600, 0, 'A'), (9999, 1, 0, 0, 'B')",
+        "time_zone_transition": f"(9999, {change}, 1)",
+    }.items():
+        db.execute(f"INSERT INTO mysql.{name} VALUES {rows}")
+        db.undo_later(f"DELETE FROM mysql.{name} WHERE time_zone_id = 9999")
+    source = db.table("at timestamp null")
+    for step in (-3601, -3600, 3599, 3600):
+        db.execute(f"INSERT INTO {source} VALUES (from_unixtime({change + step}))")
+    in_zone = [f"SET time_zone = '{zone}'"]
+
+    for reading, writing in [(in_zone, None), (None, in_zone)]:
+        copy = db.table("at timestamp null")
+        sides = db.reader(source, session=reading), db.writer(copy, session=writing)
+        assert decant.run(job(*sides, errorLimit={"record": 2})).ok().rows["dirty"] == 2
+        assert db.rows(copy, f"unix_timestamp(at) - {change}") == [(-3601,), (3600,)]
+
+
+@pytest.mark.only("odbc-mariadb")
 def test_a_condition_that_mysql_only_warns_of_fails_the_job(decant, db, target):
     table = db.table("day date", [("2031-06-30",)])
     reader = db.reader(table, where="day = '2031-06-31'")

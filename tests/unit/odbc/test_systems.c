@@ -46,7 +46,7 @@ typedef struct nameless {
 
 static dc_db_column timestamp(const char *name, const char *type_name)
 {
-    return (dc_db_column){name, type_name, dc_type_simple(DC_TIMESTAMP)};
+    return (dc_db_column){name, type_name, .type = dc_type_simple(DC_TIMESTAMP)};
 }
 
 static dc_status parse(dc_db *db, const char *sql, dc_arena *arena, dc_db_columns *out,
@@ -159,7 +159,7 @@ static void oracle_gets_dates_as_dates_and_instants_in_utc(void **state)
     dc_db db = {.dialect = &dc_oracle_dialect};
     dc_db_column columns[] = {timestamp("D", "DATE"),
                               timestamp("T", "TIMESTAMP"),
-                              {"Z", "TIMESTAMP", dc_type_simple(DC_INSTANT)}};
+                              {"Z", "TIMESTAMP", .type = dc_type_simple(DC_INSTANT)}};
     columns[0].is_key = true;
     dc_db_load load = {.table = "t", .columns = {columns, 3}, .mode = DC_DB_UPDATE};
     dc_buf sql = {0};
