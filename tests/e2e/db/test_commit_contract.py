@@ -8,6 +8,10 @@ from harness import wait_until
 
 # Requests that change something. Any other is only a question, between two of these.
 CHANGING = "BEGIN START COMMIT INSERT COPY LOAD DELETE TRUNCATE CREATE DROP RENAME ALTER"
+WITHOUT_TLS = {
+    "postgres": "?sslmode=disable",
+    "mysql": "?useSSL=false&allowPublicKeyRetrieval=true",
+}
 TABLES = {
     "sqlite": "SELECT name FROM sqlite_master WHERE type = 'table'",
     "postgres": "SELECT tablename FROM pg_tables WHERE schemaname = current_schema()",
@@ -21,6 +25,7 @@ class Table(Store):
     def __init__(self, db, flags=(), may_create=True):
         self.db, self.flags = db, flags
         self.system = next((name for name in TABLES if name in db.name), "mysql")
+        self.stride = 2 if db.name.startswith("odbc") else 1  # the same SQL, by another driver
         self.name = db.table("id {bigint}")
         self.others = self.tables()
         self.login = {}
@@ -32,7 +37,7 @@ class Table(Store):
 
     def writer(self, reload):
         empty = "DELETE FROM" if self.system == "sqlite" else "TRUNCATE TABLE"
-        plain = "?sslmode=disable" if self.db.name == "postgres" else ""
+        plain = WITHOUT_TLS.get(self.db.name, "")
         before = [f"{empty} @table"] if reload else None
         return self.db.writer(self.name, url=self.db.url + plain, preSql=before, **self.login)
 
