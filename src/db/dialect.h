@@ -99,11 +99,15 @@ struct dc_db_dialect {
      * DC_ERR_DENIED, DC_ERR_CONFIG or DC_ERR_UNSUPPORTED, and the hint says what would let it.
      * `tables` are those that will be read, or none if they are not all known. */
 
+    /* Optional. Whether a snapshot that connections share leaves this table out, as it does MyISAM
+     * and foreign tables. `begin_snapshot` covers it all the same, if it is among `tables`. */
+    dc_status (*lacks_snapshots)(dc_db *db, const char *table, bool *out, dc_error *err);
     /* Optional. Starts a transaction in which all queries of `db` read at one moment. */
     dc_status (*begin_snapshot)(dc_db *db, dc_strings tables, dc_error *err);
-    /* Optional. The same on several connections, at one and the same moment. `guard` is one more
-     * connection, which the caller closes at once. After a failure, it closes them all. Also fails
-     * with DC_ERR_TRANSIENT, if the server's writers would have had to wait. */
+    /* Optional. The same on several connections, at one and the same moment, for tables that have
+     * snapshots. `guard` is one more connection, which the caller closes at once. After a failure,
+     * it closes them all. Also fails with DC_ERR_TRANSIENT, if the server's writers would have had
+     * to wait. */
     dc_status (*begin_snapshots)(dc_db *guard, dc_db *const *connections, size_t count,
                                  dc_strings tables, dc_error *err);
     /* Optional, where one snapshot covers all databases of a server. Changes the default one. */

@@ -13,6 +13,7 @@ struct dc_db_product {
      * is none of the schemes stands for the first. */
     const char *const *short_forms;
     int default_port;
+    bool is_file;               /* a URL's database is a path on this host */
     bool slash_before_password; /* a login is user/password@, and not //user:password@ */
     const dc_db_dialect *dialect;
     const void *driver_data; /* for a driver that serves several products */

@@ -63,6 +63,7 @@ const dc_db_dialect dc_mysql_dialect = {
     .list_warnings = list_warnings,
     .check_replica = dc_mysql_check_replica,
     .name_zone = dc_mysql_name_zone,
+    .lacks_snapshots = dc_mysql_lacks_snapshots,
     .begin_snapshot = dc_mysql_begin_snapshot,
     .begin_snapshots = dc_mysql_begin_snapshots,
     .use_database = dc_mysql_use_database,

@@ -11,6 +11,7 @@
 enum {
     LOG_ROUNDS = 20,
     QUIET_ROUNDS = 20,
+    LOCK_ROUNDS = 50,
     PAUSE_MS = 10,
 };
 
@@ -21,6 +22,7 @@ typedef struct opening {
     dc_strings tables;
     dc_arena arena;
     const char *version;
+    bool can_lock_tables; /* given the privilege */
 } opening;
 
 static const char repeatable_read[] = "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ";
@@ -44,12 +46,13 @@ static dc_status ask_all(dc_db *db, const char *sql, dc_arena *arena, const char
     return *out ? DC_OK : dc_fail_memory(err);
 }
 
-static dc_status lock_tables(dc_db *db, dc_strings tables, dc_error *err)
+static dc_status lock_tables(dc_db *db, dc_strings tables, const char *option, dc_error *err)
 {
     dc_buf sql = {0};
     dc_code st = DC_OK;
     for (size_t i = 0; i < tables.count && st == DC_OK; i++)
         st = dc_buf_printf(&sql, err, "%s %s READ", i ? "," : "LOCK TABLES", tables.items[i]);
+    if (st == DC_OK) st = dc_buf_append_text(&sql, option, err);
     /* Only outside autocommit does InnoDB wait for the transactions that have changed a table. */
     if (st == DC_OK) st = dc_mysql_execute(db, "SET autocommit = 0, innodb_table_locks = 1", err);
     if (st == DC_OK) st = dc_mysql_execute(db, dc_buf_text(&sql), err);
@@ -64,13 +67,32 @@ static dc_status start_and_unlock(const opening *o, dc_error *err)
     return dc_mysql_execute(o->guard, "UNLOCK TABLES", err);
 }
 
+static dc_status lock_without_waiting(const opening *o, dc_error *err)
+{
+    dc_code st = lock_tables(o->guard, o->tables, " NOWAIT", err);
+    for (int round = 1; st == DC_ERR_TRANSIENT && round < LOCK_ROUNDS; round++) {
+        DC_TRY(dc_mysql_execute(o->guard, "ROLLBACK", err)); /* frees the tables that it got */
+        DC_TRY(dc_context_sleep(o->guard->ctx, PAUSE_MS, err));
+        st = lock_tables(o->guard, o->tables, " NOWAIT", err);
+    }
+    return st;
+}
+
+/* Waiting for one table while holding another can deadlock with a writer, and the server then rolls
+ * the writer back. So several tables, as a view may have, need NOWAIT, which only MariaDB has. */
 static dc_status under_table_locks(opening *o, dc_error *err)
 {
     const char *cluster;
     DC_TRY(ask_all(o->guard, "SHOW VARIABLES LIKE 'wsrep_on'", &o->arena, &cluster, err));
-    if (o->tables.count == 0 || strstr(cluster, ",ON,")) /* Galera's writes ignore such locks */
+    dc_db_table first = {0};
+    if (o->tables.count == 1)
+        DC_TRY(dc_mysql_describe_table(o->guard, o->tables.items[0], &o->arena, &first, err));
+    bool is_one = first.transactional;
+    o->can_lock_tables = (is_one || (o->tables.count > 0 && strstr(o->version, "MariaDB"))) &&
+                         !strstr(cluster, ",ON,"); /* Galera's writes ignore such locks */
+    if (!o->can_lock_tables)
         return dc_fail(err, DC_ERR_UNSUPPORTED, "the tables that are read cannot all be locked");
-    DC_TRY(lock_tables(o->guard, o->tables, err));
+    DC_TRY(is_one ? lock_tables(o->guard, o->tables, "", err) : lock_without_waiting(o, err));
     return start_and_unlock(o, err);
 }
 
@@ -212,8 +234,8 @@ static dc_status start_together(opening *o, dc_error *err)
                  busy ? "the server was too busy to open several snapshots together"
                       : "the login cannot open several snapshots together");
     return dc_error_hint(err, "More connections need the privilege %s.",
-                         o->tables.count > 0 ? "LOCK TABLES, or RELOAD and PROCESS"
-                                             : "RELOAD and PROCESS");
+                         o->can_lock_tables ? "LOCK TABLES, or RELOAD and PROCESS"
+                                            : "RELOAD and PROCESS");
 }
 
 /* No snapshot survives a TRUNCATE or a RENAME, but reading a table holds those off. Such a
@@ -249,8 +271,7 @@ dc_status dc_mysql_begin_snapshots(dc_db *guard, dc_db *const *connections, size
                                    dc_strings tables, dc_error *err)
 {
     opening o = {guard, connections, count, tables};
-    dc_code st = check_engines(guard, tables, err);
-    if (st == DC_OK) st = start_together(&o, err);
+    dc_code st = start_together(&o, err);
     for (size_t i = 0; i < count && st == DC_OK; i++) st = hold_tables(connections[i], tables, err);
     dc_arena_release(&o.arena);
     return st;
@@ -261,7 +282,7 @@ dc_status dc_mysql_begin_snapshot(dc_db *db, dc_strings tables, dc_error *err)
 {
     dc_code st = check_engines(db, tables, err);
     if (st == DC_ERR_UNSUPPORTED) {
-        st = lock_tables(db, tables, err);
+        st = lock_tables(db, tables, "", err);
         if (st != DC_ERR_DENIED) return st;
         return dc_error_hint(err, "A table without transactions needs the privilege LOCK TABLES.");
     }

@@ -170,6 +170,22 @@ static dc_status split_storage(dc_db *db, const char *table, size_t wanted, dc_a
     return DC_OK;
 }
 
+/* Each session reads a foreign table in a remote transaction of its own. */
+static dc_status lacks_snapshots(dc_db *db, const char *table, bool *out, dc_error *err)
+{
+    int64_t foreign = 0;
+    if (dc_pg_of(db)->version >= 90600)
+        DC_TRY(
+            dc_pg_ask(dc_pg_of(db),
+                      "WITH RECURSIVE tree (id) AS (SELECT pg_catalog.to_regclass($1)::oid UNION "
+                      "SELECT inhrelid FROM pg_catalog.pg_inherits JOIN tree ON inhparent = id) "
+                      "SELECT count(*) FROM tree JOIN pg_catalog.pg_class c ON c.oid = id "
+                      "WHERE relkind = 'f'",
+                      table, &foreign, err));
+    *out = foreign > 0;
+    return DC_OK;
+}
+
 static dc_status begin_snapshot(dc_db *db, dc_strings tables, dc_error *err)
 {
     return dc_pg_begin_as(dc_pg_of(db), "BEGIN ISOLATION LEVEL REPEATABLE READ", err);
@@ -238,6 +254,7 @@ const dc_db_dialect dc_postgres_dialect = {
     .identify_server = dc_pg_identify_server,
     .identify_table = dc_pg_identify_table,
     .name_zone = dc_pg_name_zone,
+    .lacks_snapshots = lacks_snapshots,
     .begin_snapshot = begin_snapshot,
     .share_snapshot = share_snapshot,
     .join_snapshot = join_snapshot,

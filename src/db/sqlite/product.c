@@ -17,6 +17,7 @@ const dc_db_product dc_sqlite_product = {
     .name = "sqlite",
     .schemes = (const char *const[]){"sqlite", NULL},
     .short_forms = (const char *const[]){"sqlite:", NULL},
+    .is_file = true,
     .dialect = &dc_sqlite_dialect,
     .parse_url = parse_url,
 };

@@ -47,6 +47,8 @@ typedef struct dc_db_instance {
     size_t first_entry, last_entry;
     size_t source_count;       /* tables and queries */
     bool reads_unknown_tables; /* through a query or a subquery */
+    const char *unshared;      /* a table that no shared snapshot covers, or NULL */
+    bool unshared_is_hidden;   /* behind a view or in a query */
     dc_db_sharing sharing;
     const char *snapshot; /* its name, until it is released */
     dc_db_pool pool;

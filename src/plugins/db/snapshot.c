@@ -57,10 +57,16 @@ static dc_status try_clause(const dc_db_reader *reader, size_t entry, dc_db *db,
     return st;
 }
 
+static dc_status fail_unshared(const dc_db_instance *instance, dc_error *err)
+{
+    return dc_fail(err, DC_ERR_UNSUPPORTED, "table %s has no snapshots", instance->unshared);
+}
+
 static dc_status try_named(dc_db_reader *reader, size_t entry, dc_db *db, dc_error *err)
 {
     const dc_db_dialect *dialect = db->dialect;
     dc_db_instance *instance = reader->links[entry].instance;
+    if (instance->unshared) return fail_unshared(instance, err);
     if (!dialect->share_snapshot)
         return dc_fail(err, DC_ERR_UNSUPPORTED, "%s cannot share a snapshot between %s",
                        dialect->name, reader->setup.durable ? "processes" : "connections");
@@ -117,6 +123,9 @@ static dc_status begin_alone(dc_db *db, dc_strings tables, dc_error *err)
 /* On a connection of its own, since a snapshot may hold locks. */
 static dc_status try_pool(const dc_db_reader *reader, size_t entry, dc_error *err)
 {
+    const dc_db_instance *instance = reader->links[entry].instance;
+    if (instance->unshared && (instance->unshared_is_hidden || instance->reads_unknown_tables))
+        return fail_unshared(instance, err);
     DC_TRY(check_sessions(reader, entry, err));
     dc_arena arena = {0};
     dc_strings tables;
@@ -142,7 +151,7 @@ static dc_status choose(dc_db_reader *reader, size_t entry, dc_db *db, dc_error 
     dc_error unnamed = *err;
     DC_TRY(db->driver->rollback(db, err));
 
-    bool parallel = !reader->setup.durable && db->dialect->begin_snapshots;
+    bool parallel = !reader->setup.durable && !instance->unshared && db->dialect->begin_snapshots;
     bool required = reader->options.snapshot == DC_DB_SNAPSHOT_ON;
     *err = unnamed;
     if (required && !parallel) return fail_required(err);

@@ -2,6 +2,7 @@
 #include "db/catalog.h"
 #include "db/identity.h"
 #include "io/charset.h"
+#include "plugins/db/footprint.h"
 #include "plugins/db/reader.h"
 
 enum {
@@ -190,6 +191,36 @@ static dc_status add_full_name(survey *s, const char *table, dc_arena *scratch, 
     return table ? DC_OK : dc_fail_memory(err);
 }
 
+static dc_status note_unshared(survey *s, const char *listed, json_object *footprint, dc_error *err)
+{
+    dc_db_instance *instance = s->reader->links[s->entry].instance;
+    json_object_iter behind;
+    json_object_object_foreachC (footprint, behind) {
+        const char *table = json_object_get_string(behind.val);
+        bool lacks = false;
+        if (table) DC_TRY(s->db->dialect->lacks_snapshots(s->db, table, &lacks, err));
+        if (!lacks || instance->unshared_is_hidden) continue;
+        instance->unshared_is_hidden = !listed || strcmp(listed, table) != 0;
+        instance->unshared = dc_arena_copy(s->reader->setup.arena, dc_slice_of(table));
+        if (!instance->unshared) return dc_fail_memory(err);
+    }
+    return DC_OK;
+}
+
+/* Also behind views, and in subqueries. */
+static dc_status find_unshared(survey *s, const char *table, const char *sql, dc_arena *scratch,
+                               dc_error *err)
+{
+    if (table)
+        DC_TRY(dc_db_reader_select(s->reader, s->db, (dc_db_part){.table = table}, scratch, &sql,
+                                   err));
+    json_object *footprint = json_object_new_object();
+    dc_code st = dc_db_footprint_add_query(footprint, s->db, sql, err);
+    if (st == DC_OK) st = note_unshared(s, table, footprint, err);
+    json_object_put(footprint);
+    return st;
+}
+
 static dc_status inspect_source(survey *s, size_t index, dc_arena *scratch, dc_error *err)
 {
     dc_db_reader *reader = s->reader;
@@ -208,7 +239,12 @@ static dc_status inspect_source(survey *s, size_t index, dc_arena *scratch, dc_e
         DC_TRY(refuse_overlap(s, table, scratch, err));
     link->instance->source_count++;
     if (table) DC_TRY(add_full_name(s, table, scratch, err));
-    return inspect(reader, s->db, table, query, scratch, err);
+    DC_TRY(inspect(reader, s->db, table, query, scratch, err));
+    bool may_be_divided = several || (table && reader->setup.tasks_wanted > 1);
+    if (!may_be_divided || !s->db->dialect->lacks_snapshots ||
+        reader->options.snapshot == DC_DB_SNAPSHOT_OFF)
+        return DC_OK;
+    return find_unshared(s, table, query, scratch, err);
 }
 
 static bool has_subquery(const dc_db_reader_options *given)

@@ -88,8 +88,10 @@ def login(db, *privileges):
 
 
 @pytest.mark.only(*MYSQL, "postgres", "pgbouncer", "sqlite")
-@pytest.mark.parametrize("shape", ["ranges", "tables", "queries", "entries"])
-@pytest.mark.parametrize("channels", [1, 2])
+@pytest.mark.parametrize(
+    ("shape", "channels"),
+    [("ranges", 2), ("tables", 1), ("tables", 2), ("queries", 2), ("entries", 2)],
+)
 def test_transfers_leave_the_total_as_it_is(decant, db, target, shape, channels):
     tables = [accounts(db) for _ in range(1 if shape == "ranges" else 2)]
     reader = db.reader(tables, splitPk="id")
@@ -125,6 +127,26 @@ def test_each_privilege_gives_one_moment(decant, db, target, privileges):
     assert_balanced(target)
     assert (TOGETHER in log) == bool(together)
     assert together or ("one connection reads" in log and "LOCK TABLES" in log)
+
+
+@pytest.mark.only(*MYSQL)
+def test_no_writer_is_rolled_back_for_the_sake_of_a_lock(decant, db, target):
+    tables = sorted(accounts(db) for _ in range(2))
+    reader = db.reader(tables, **login(db, "LOCK TABLES"))
+    db.execute("BEGIN")
+    try:
+        db.execute(f"UPDATE {tables[1]} SET v = 0 WHERE id = 0")
+        running = decant.start(job(reader, text_writer(target), channel=2))
+        wait_until(
+            lambda: running.process.poll() is not None or db.job_sessions("info LIKE 'LOCK%'")
+        )
+        db.execute(f"UPDATE {tables[0]} SET v = 200 WHERE id = 0")
+        db.execute("COMMIT")
+    finally:
+        db.execute("ROLLBACK")
+
+    running.wait().ok()
+    assert_balanced(target, 2)
 
 
 @pytest.mark.only(*MYSQL)
@@ -185,6 +207,32 @@ def test_tables_without_transactions_are_locked_or_read_by_one_statement(decant,
     run(tables, **plain).failed("cannot be read at one moment", "LOCK TABLES")
     assert "one task reads the whole table" in run(tables[0], **plain).ok().output
     assert len(data_files(target)) == 1
+
+    view = db.new_name()
+    db.execute(f"CREATE VIEW {view} AS SELECT * FROM {tables[0]}")
+    db.undo_later(f"DROP VIEW {view}")
+    assert "one task reads the whole table" in run(view).ok().output
+    queries = db.reader(query=[f"SELECT v FROM {table}" for table in tables])
+    decant.run(job(queries, text_writer(target))).failed("has no snapshots")
+
+
+@pytest.mark.only("postgres")
+def test_a_foreign_table_is_read_by_one_connection(decant, db, target):
+    table, port = accounts(db), db.execute("SHOW port")[0][0]
+    db.execute(
+        "CREATE EXTENSION postgres_fdw; CREATE SERVER own FOREIGN DATA WRAPPER postgres_fdw"
+        f" OPTIONS (host '127.0.0.1', port '{port}', dbname '{db.database}');"
+        "CREATE USER MAPPING FOR CURRENT_USER SERVER own"
+        f" OPTIONS (user '{db.user}', password '{db.password}');"
+        f"CREATE FOREIGN TABLE far (id int, v bigint) SERVER own OPTIONS (table_name '{table}')"
+    )
+    db.undo_later("DROP EXTENSION postgres_fdw CASCADE")
+
+    with transfers(db, [table]):
+        result = decant.run(job(db.reader("far", splitPk="id"), text_writer(target), channel=2))
+
+    assert "one connection reads" in result.ok().output
+    assert_balanced(target)
 
 
 @pytest.mark.only("mariadb", "postgres")

@@ -41,6 +41,7 @@ const dc_db_product dc_toy_product = {
     .name = "toy",
     .schemes = (const char *const[]){"toy", NULL},
     .short_forms = (const char *const[]){"toy:", NULL},
+    .is_file = true,
     .dialect = &dialect,
     .parse_url = parse_url,
 };
