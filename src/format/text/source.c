@@ -1,6 +1,7 @@
 /* Reads a text file, or a range of one, as batches of slices into its window. */
 #include <stdlib.h>
 
+#include "base/cursor.h"
 #include "base/utf8.h"
 #include "format/text/head.h"
 #include "format/text/literal.h"
@@ -55,6 +56,14 @@ static void warn_of_hollow_rows(text_source *self)
             self->base.name);
 }
 
+/* The last record may have no line end to count. */
+static bool may_span_lines(const dc_text_index *index, size_t row)
+{
+    uint32_t next =
+        row + 1 < index->row_count ? index->rows[row + 1].lines_before : index->lines + 1;
+    return next > index->rows[row].lines_before + 1;
+}
+
 static dc_status describe_rows(text_source *self, dc_notes *notes, dc_error *err)
 {
     const dc_text_index index = self->records.index;
@@ -63,7 +72,8 @@ static dc_status describe_rows(text_source *self, dc_notes *notes, dc_error *err
     uint64_t *positions = DC_BUF_ITEMS(&self->positions, uint64_t);
     dc_slice *texts = DC_BUF_ITEMS(&self->texts, dc_slice);
     const dc_text_shape shape = self->shape;
-    const bool doubts_quotes = self->settings->check_format && (index.found & DC_FOUND_QUOTES);
+    const bool doubts_quotes = self->settings->check_format && (index.found & DC_FOUND_QUOTES) &&
+                               index.lines + index.final > index.row_count;
     uint64_t first_line = self->records.lines + 1;
     for (size_t i = 0; i < index.row_count; i++) {
         const dc_text_row *row = &index.rows[i];
@@ -71,8 +81,7 @@ static dc_status describe_rows(text_source *self, dc_notes *notes, dc_error *err
         texts[i] = dc_text_record(&index, row);
         if (!dc_text_shape_fits(&shape, row) && dc_text_shape_check(&shape, &index, i, notes))
             continue;
-        uint32_t next_line = i + 1 < index.row_count ? row[1].lines_before : index.lines + 1;
-        if (doubts_quotes && next_line > row->lines_before + 1)
+        if (doubts_quotes && may_span_lines(&index, i))
             dc_text_check_stray_quotes(&shape, &index, i, notes);
         if (self->doubts_hollow_rows && dc_text_is_hollow(&self->settings->dialect, row, texts[i]))
             warn_of_hollow_rows(self);
@@ -102,12 +111,24 @@ static void note_undecodable(text_source *self, dc_notes *notes)
     }
 }
 
+/* A quick test that most numbers pass: no sign or zero in front, and none of the letters, which all
+ * have the bit 0x40. A field is followed by padding, so it can be read by words. */
+static inline bool is_plain_number(dc_slice value)
+{
+    const uint64_t letter_bits = 0x4040404040404040;
+    if (value.size == 0 || value.size > 2 * sizeof(uint64_t)) return false;
+    uint64_t bytes = value.size < sizeof bytes
+                         ? dc_load_le(value.data, 8) << 8 * (sizeof bytes - value.size)
+                         : dc_load_le(value.data, 8) | dc_load_le(value.data + value.size - 8, 8);
+    return value.data[0] > '0' && !(bytes & letter_bits);
+}
+
 static void note_codes(dc_column *text, size_t position, dc_notes *notes)
 {
     for (size_t row = 0; row < text->rows; row++) {
         dc_slice value = DC_VALUES(text, dc_slice)[row];
-        if (dc_column_is_null(text, row) || value.size == 0 || !dc_text_is_code(value) ||
-            !dc_text_is_literal(value))
+        if (dc_column_is_null(text, row) || is_plain_number(value) || value.size == 0 ||
+            !dc_text_is_code(value) || !dc_text_is_literal(value))
             continue;
         dc_column_set_null(text, row);
         note_row(notes, row, position, "a code, which would lose its spelling as a number",
