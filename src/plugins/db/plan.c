@@ -32,8 +32,9 @@ static dc_status add_split(planner *plan, json_object **out, dc_error *err)
 
     /* A pool serves one process. */
     plan->joins_task |= setup->durable;
+    instance->split_count++;
     if (instance->sharing == DC_DB_SHARING_POOL)
-        instance->pool.size = DC_MIN(++instance->split_count, setup->channels);
+        instance->pool.size = DC_MIN(instance->split_count, setup->channels);
     return dc_json_set_bool(*out, "pooled", true, err);
 }
 
