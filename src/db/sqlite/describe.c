@@ -57,7 +57,6 @@ static dc_status set_type(const char *declared, dc_db_column *column, dc_arena *
                       : kind == DC_DOUBLE                ? dc_sqlite_foresee_real
                       : kind == DC_STRING && !keeps_text ? dc_sqlite_foresee_text
                                                          : NULL;
-    column->beyond_type = "a value of another type than its column declares";
     column->declared = dc_arena_copy(arena, dc_slice_of(*declared ? declared : "any"));
     column->type_name = dc_arena_copy(arena, (dc_slice){declared, strcspn(declared, "(")});
     return column->declared && column->type_name ? DC_OK : dc_fail_memory(err);
