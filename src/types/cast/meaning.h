@@ -31,7 +31,7 @@ static inline bool dc_cast_drops_empty(dc_cast *cast, size_t row)
     if (!cast->rules.empty_as_null || !dc_kind_is_text(cast->from->kind) ||
         dc_cast_text_at(cast, row).size > 0)
         return false;
-    dc_column_set_null(&cast->out, row);
+    dc_cast_drop_empty(cast, &cast->out, row);
     return true;
 }
 

@@ -177,9 +177,14 @@ static dc_status clear_row(dc_cast *cast, size_t row, dc_error *err)
 
 static dc_status stage_json(dc_cast *cast, size_t row, dc_slice text, dc_error *err)
 {
-    if (dc_slice_equal(text, dc_slice_of("null")) ||
-        (text.size == 0 && cast->rules.empty_as_null)) {
+    if (text.size == 0 && cast->rules.empty_as_null) {
+        dc_cast_drop_empty(cast, &cast->stage, row);
+        return DC_OK;
+    }
+    if (dc_slice_equal(text, dc_slice_of("null"))) {
         dc_column_set_null(&cast->stage, row);
+        /* A JSON column has a NULL of its own. */
+        if (cast->from->meaning == DC_MEANS_JSON) dc_cast_note(cast, row, DC_NOTE_CHANGED);
         return DC_OK;
     }
     DC_TRY(dc_json_split(text, cast->to->kind != DC_ARRAY, &cast->text, err));
