@@ -142,11 +142,9 @@ static dc_status set_odd_time(reader *r, size_t i, size_t row, const MYSQL_TIME 
 {
     char text[96];
     dc_kind kind = r->result.described.items[i].type->kind;
-    int size = kind == DC_TIME ? snprintf(text, sizeof text, "%s", time->neg ? "-" : "")
-                               : snprintf(text, sizeof text, "%04u-%02u-%02u%s", time->year,
-                                          time->month, time->day, kind == DC_DATE ? "" : " ");
+    int size = snprintf(text, sizeof text, "%04u-%02u-%02u", time->year, time->month, time->day);
     if (kind != DC_DATE)
-        size += snprintf(text + size, sizeof text - (size_t)size, "%02u:%02u:%02u.%06lu",
+        size += snprintf(text + size, sizeof text - (size_t)size, " %02u:%02u:%02u.%06lu",
                          time->hour, time->minute, time->second, time->second_part);
     return dc_column_set_bytes(&r->result.columns[i], row, (dc_slice){text, (size_t)size}, err);
 }
@@ -156,21 +154,18 @@ static dc_status set_verbatim(dc_column *column, size_t row, dc_kind kind, dc_ti
 {
     char text[DC_DATETIME_TEXT_SIZE];
     char *end = kind == DC_DATE ? dc_date_print(text, value.seconds / DC_DAY_SECONDS)
-                : kind == DC_TIME
-                    ? dc_time_print(text, value.seconds * DC_SECOND_NANOS + value.nanos)
-                    : dc_timestamp_print(text, value);
+                                : dc_timestamp_print(text, value);
     return dc_column_set_bytes(column, row, (dc_slice){text, (size_t)(end - text)}, err);
 }
 
-/* A TIME counts from the first midnight. False if our types have no such value. */
-static bool to_timestamp(const MYSQL_TIME *time, dc_kind kind, dc_timestamp *out)
+/* False if our types have no such value. */
+static bool to_timestamp(const MYSQL_TIME *time, dc_timestamp *out)
 {
     if (time->neg || time->hour > 23 || time->minute > 59 || time->second > 59 ||
         time->second_part > 999999)
         return false;
     *out = (dc_timestamp){time->hour * 3600 + time->minute * 60 + time->second,
                           (int32_t)time->second_part * 1000};
-    if (kind == DC_TIME) return true;
     dc_civil date = {(int)time->year, (int)time->month, (int)time->day};
     if (!dc_civil_valid(date)) return false;
     out->seconds += dc_days_from_civil(date) * DC_DAY_SECONDS;
@@ -196,7 +191,7 @@ static dc_status set_time(reader *r, size_t i, size_t row, const MYSQL_TIME *tim
     dc_column *column = &r->result.columns[i];
     dc_kind kind = described->type->kind;
     dc_timestamp value;
-    bool valid = to_timestamp(time, kind, &value);
+    bool valid = to_timestamp(time, &value);
     if (valid && kind == DC_INSTANT && !find_instant(described, &r->cells[i], &value)) {
         dc_db_result_refuse(&r->result, i, row,
                             "a local time that occurs twice; select its UNIX_TIMESTAMP");
@@ -208,16 +203,13 @@ static dc_status set_time(reader *r, size_t i, size_t row, const MYSQL_TIME *tim
 
     if (valid && kind == DC_DATE) {
         DC_VALUES(column, int64_t)[row] = value.seconds / DC_DAY_SECONDS;
-    } else if (valid && kind == DC_TIME) {
-        DC_VALUES(column, int64_t)[row] = value.seconds * DC_SECOND_NANOS + value.nanos;
     } else if (valid) {
         DC_VALUES(column, dc_timestamp)[row] = value;
-    } else if (kind != DC_TIME && time->year == 0 && time->month == 0 && time->day == 0) {
+    } else if (time->year == 0 && time->month == 0 && time->day == 0) {
         dc_column_set_null(column, row);
         dc_notes_mark(r->result.notes, DC_NOTE_CHANGED, row, i);
     } else {
-        dc_db_result_refuse(&r->result, i, row,
-                            kind == DC_TIME ? "not a time of day" : "not a date of the calendar");
+        dc_db_result_refuse(&r->result, i, row, "not a date of the calendar");
     }
     return DC_OK;
 }

@@ -131,14 +131,14 @@ static dc_status recover(dc_pg *pg, dc_error *err)
     return dc_pg_execute(&pg->base, "ROLLBACK TO SAVEPOINT decant_forecast", err);
 }
 
-/* Many input functions call a bad text a syntax error, an unknown object or an internal error. */
+/* Many input functions call a bad text a syntax error, an unknown object or an internal error. So
+ * the text is at fault unless the server lacks a resource, was told to stop, or cannot do I/O. */
 static bool blames_text(const dc_error *err)
 {
-    static const char *const states[] = {"(SQLSTATE 42", "(SQLSTATE 0A", "(SQLSTATE 3F",
-                                         "(SQLSTATE 54", "(SQLSTATE XX000"};
-    for (size_t i = 0; err->code == DC_ERR_CONFIG && i < DC_COUNT(states); i++)
-        if (strstr(err->message, states[i])) return true;
-    return err->code == DC_ERR_DATA;
+    static const char *const others[] = {"(SQLSTATE 53", "(SQLSTATE 57", "(SQLSTATE 58"};
+    for (size_t i = 0; err->code == DC_ERR_CONFIG && i < DC_COUNT(others); i++)
+        if (strstr(err->message, others[i])) return false;
+    return err->code == DC_ERR_DATA || err->code == DC_ERR_CONFIG;
 }
 
 static dc_status question(dc_db_forecast *forecast, const uint32_t *rows, size_t count,
