@@ -63,8 +63,8 @@ bool dc_spelling_keeps_json(dc_slice sent, dc_slice stored)
 /* Empty at the end. */
 static dc_slice take_field(dc_cursor *text)
 {
-    take_while(text, true, "()[]{}<>,\"\\ ");
-    return take_while(text, false, "()[]{}<>,\"\\");
+    take_while(text, true, "()[]{}<>,\"'\\ ");
+    return take_while(text, false, "()[]{}<>,\"'\\");
 }
 
 static dc_slice shorten_truth(dc_slice text)

@@ -3,6 +3,8 @@
  * nothing, and its answers are compared with them. */
 #include "db/postgres/forecast.h"
 
+#include <ctype.h>
+
 #include "db/postgres/text.h"
 #include "db/spelling.h"
 #include "types/digits.h"
@@ -57,23 +59,49 @@ static bool has_exact_fractions(dc_slice interval)
     return true;
 }
 
+static size_t count_hex_digits(dc_slice text)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < text.size; i++) count += isxdigit((unsigned char)text.data[i]) != 0;
+    return count;
+}
+
+/* The server guesses the rest of a network from its first numbers: 10 is 10.0.0.0/8. */
+static bool is_whole_network(dc_slice text)
+{
+    size_t points = 0;
+    for (size_t i = 0; i < text.size; i++) {
+        if (text.data[i] == '/' || text.data[i] == ':') return true;
+        points += text.data[i] == '.';
+    }
+    return points == 3;
+}
+
+static bool is_kept(dc_pg_leeway leeway, dc_slice sent, dc_slice stored)
+{
+    switch (leeway) {
+    case DC_PG_RESPELLED: return true;
+    case DC_PG_AS_JSON: return dc_spelling_keeps_json(sent, stored);
+    case DC_PG_AS_INTERVAL: return !is_number(sent) && has_exact_fractions(sent);
+    case DC_PG_AS_HEX: return count_hex_digits(sent) == count_hex_digits(stored);
+    case DC_PG_AS_NETWORK: return is_whole_network(sent);
+    case DC_PG_CUT: return false;
+    default: return dc_spelling_keeps_fields(sent, stored);
+    }
+}
+
 /* For a text that comes back as another. */
 static void judge(dc_db_forecast *forecast, size_t row, dc_slice stored)
 {
-    int how = forecast->column->leeway;
+    dc_pg_leeway leeway = (dc_pg_leeway)forecast->column->leeway;
     dc_slice sent = dc_db_forecast_text(forecast, row);
-    bool is_interval = how == DC_PG_AS_INTERVAL;
-    if (how == DC_PG_RESPELLED) return;
-    if (how == DC_PG_CUT)
+    if (is_kept(leeway, sent, stored)) return;
+    if (leeway == DC_PG_CUT)
         dc_db_forecast_dirty(forecast, row, "longer than the column's type holds");
-    else if (is_interval && is_number(sent))
-        dc_db_forecast_dirty(forecast, row, "a number with no unit, which an interval needs");
-    else if (is_interval            ? has_exact_fractions(sent)
-             : how == DC_PG_AS_JSON ? dc_spelling_keeps_json(sent, stored)
-                                    : dc_spelling_keeps_fields(sent, stored))
-        return;
-    else if (how == DC_PG_WRAPPED)
+    else if (leeway == DC_PG_WRAPPED)
         dc_db_forecast_dirty(forecast, row, "not a number that the column's type holds");
+    else if (leeway == DC_PG_AS_INTERVAL && is_number(sent))
+        dc_db_forecast_dirty(forecast, row, "a number with no unit, which an interval needs");
     else
         dc_db_forecast_changed(forecast, row);
 }

@@ -17,6 +17,8 @@ typedef enum dc_pg_leeway {
     DC_PG_AS_JSON,
     DC_PG_AS_INTERVAL,
     DC_PG_AS_FIELDS,
+    DC_PG_AS_HEX,
+    DC_PG_AS_NETWORK,
     /* It is dirty. */
     DC_PG_CUT,     /* as name cuts text */
     DC_PG_WRAPPED, /* as oid reads -1 as 4294967295 */
