@@ -1,5 +1,5 @@
 /* Between a number and its bits as text, the most significant first. */
-#include "types/cast/meaning.h"
+#include "types/cast/converters.h"
 #include "types/decimal.h"
 
 enum {

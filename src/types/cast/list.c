@@ -2,7 +2,7 @@
 
 #include <strings.h>
 
-#include "types/cast/meaning.h"
+#include "types/cast/converters.h"
 #include "types/datetime.h"
 #include "types/scan.h"
 

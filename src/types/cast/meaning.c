@@ -3,6 +3,7 @@
  * what it means, or the cast is refused. Plain text means nothing yet, and goes into every type. */
 #include "types/cast/meaning.h"
 
+#include "types/cast/converters.h"
 #include "types/cast/list.h"
 #include "types/datetime.h"
 #include "types/hours.h"
@@ -251,7 +252,8 @@ static dc_status plan_to_bit_number(dc_cast *cast, dc_error *err)
     /* Decimal digits, which say how many bits they are for. */
     dc_type *digits = dc_arena_alloc(&cast->arena, 1, sizeof *digits);
     if (!digits) return dc_fail_memory(err);
-    *digits = (dc_type){.kind = DC_STRING, .untyped = cast->from->untyped, .digits = cast->to->digits};
+    *digits =
+        (dc_type){.kind = DC_STRING, .untyped = cast->from->untyped, .digits = cast->to->digits};
     DC_TRY(dc_cast_alloc_parts(cast, 2, err));
     DC_TRY(set_part(cast, 0, cast->from, dc_convert_text_for_bits, digits, err));
     DC_TRY(dc_cast_alloc(digits, cast->to, &cast->rules, &cast->parts[1], err));

@@ -4,9 +4,9 @@
 #include <strings.h>
 
 #include "types/base64.h"
+#include "types/cast/converters.h"
 #include "types/cast/json.h"
 #include "types/cast/list.h"
-#include "types/cast/meaning.h"
 
 /* Stages one row from its text. */
 typedef dc_status row_stager(dc_cast *cast, size_t row, dc_slice text, dc_error *err);

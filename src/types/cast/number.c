@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <strings.h>
 
-#include "types/cast/meaning.h"
+#include "types/cast/converters.h"
 #include "types/decimal.h"
 #include "types/real.h"
 #include "types/scan.h"

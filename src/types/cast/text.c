@@ -1,7 +1,7 @@
 /* Casts to string, char, varchar and binary. */
 #include "base/charset_name.h"
 #include "base/utf8.h"
-#include "types/cast/meaning.h"
+#include "types/cast/converters.h"
 
 enum {
     MAX_RECODED_GROWTH = 4 /* bytes out for each byte in */

@@ -1,5 +1,5 @@
 /* Between a UUID's text and its 16 bytes, which are in the order of the text. */
-#include "types/cast/meaning.h"
+#include "types/cast/converters.h"
 
 enum {
     UUID_BYTES = 16,
