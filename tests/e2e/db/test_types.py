@@ -1,5 +1,6 @@
 """Every type keeps its values, by the server's own comparison."""
 
+import re
 from datetime import date, datetime
 from decimal import Decimal
 
@@ -40,9 +41,10 @@ def test_every_type_goes_to_orc_and_back(decant, db, target):
     samples = [sample for sample in db.samples if sample.hive]
     source, copy = sample_tables(db, samples)
     columns = {"id": "int"} | {f"c{i}": sample.hive for i, sample in enumerate(samples)}
+    zone = {"column": {"timeZone": "+08:00"}}
 
-    out = decant.run(job(db.reader(source), orc_writer(target, columns))).ok()
-    back = decant.run(job(orc_reader(target), db.writer(copy))).ok()
+    out = decant.run(job(db.reader(source), orc_writer(target, columns), common=zone)).ok()
+    back = decant.run(job(orc_reader(target), db.writer(copy), common=zone)).ok()
 
     assert differences(db, samples, source, copy) == []
     assert altered(out) == altered(back) == []
@@ -126,7 +128,9 @@ def test_a_wall_clock_keeps_its_time_and_microseconds_in_any_zone(decant, db, cs
     table = db.table("id {int}, at_time {timestamp}, on_day {date}")
     lines = csv("1,2031-07-09 23:30:00,2031-07-09", "2,2031-07-09 01:02:03.000450,1600-02-29")
     columns = {"id": "int", "at_time": "timestamp", "on_day": "date"}
-    common = {"column": {"timeZone": zone}}
+    # The MySQL servers of the tests have no tables of named zones.
+    offset = {"Asia/Shanghai": "+08:00", "America/Chicago": "-05:00"}[zone]
+    common = {"column": {"timeZone": offset if re.search("mysql|mariadb", db.name) else zone}}
 
     decant.run(job(lines, db.writer(table)), env={"TZ": zone}).ok()
     decant.run(
