@@ -104,19 +104,27 @@ static FILE *open_private(const char *path, bool appends)
     return file;
 }
 
+static dc_status fail_to_open(const char *action, const char *kind, const char *path, dc_error *err)
+{
+    int cause = errno;
+    dc_code st = dc_fail_errno(err, cause, "could not %s the %s \"%s\"", action, kind, path);
+    if (cause != EPERM) return st;
+    return dc_error_hint(err, "It may hold the values of rows, so it must be a file that you own.");
+}
+
 dc_status dc_private_file_open(const char *path, const char *kind, const char *first_key,
                                FILE **out, dc_error *err)
 {
     DC_TRY(check_replaceable(path, kind, first_key, err));
     *out = open_private(path, false);
-    return *out ? DC_OK : dc_fail_errno(err, errno, "could not create the %s \"%s\"", kind, path);
+    return *out ? DC_OK : fail_to_open("create", kind, path, err);
 }
 
 dc_status dc_log_file_open(const char *path, FILE **out, dc_error *err)
 {
     dc_make_folders_for(path, S_IRWXU | S_IRWXG | S_IRWXO);
     *out = open_private(path, true);
-    return *out ? DC_OK : dc_fail_errno(err, errno, "could not open the log \"%s\"", path);
+    return *out ? DC_OK : fail_to_open("open", "log", path, err);
 }
 
 void dc_report_stream_protect(FILE *stream)

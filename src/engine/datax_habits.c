@@ -8,7 +8,6 @@ typedef struct habits {
     bool shifts;
     bool cuts;
     const char *file_type;
-    json_object *hadoop_config;
 } habits;
 
 static const dc_option habit_options[] = {
@@ -17,11 +16,8 @@ static const dc_option habit_options[] = {
     {0},
 };
 
-/* Reading hadoopConfig turns it from text into an object. The job must get that, not just a copy.
- */
 static const dc_option writer_options[] = {
     {"fileType", .type = DC_OPT_STRING, .def = "", .offset = offsetof(habits, file_type)},
-    {"hadoopConfig", .type = DC_OPT_OBJECT, .offset = offsetof(habits, hadoop_config)},
     {0},
 };
 
@@ -83,6 +79,19 @@ static dc_status spell_out(json_object *parameters, habits writer, dc_arena *are
     return DC_OK;
 }
 
+/* Connecting to a cluster turns a hadoopConfig that is written as text into an object, and a plan's
+ * digest is of the job in that state. So the job itself must get the object, not only its copy. */
+static dc_status share_hadoop_config(json_object *parameters, json_object *plain, dc_arena *arena,
+                                     dc_error *err)
+{
+    static const dc_option options[] = {{"hadoopConfig", .type = DC_OPT_OBJECT}, {0}};
+    const char *url = dc_json_text(parameters, "defaultFS");
+    json_object *config = NULL;
+    if (!url || strncasecmp(url, "file:", strlen("file:")) == 0) return DC_OK;
+    DC_TRY(dc_options_read(options, parameters, arena, (void *)&config, err));
+    return config ? dc_json_set_take(plain, options->name, json_object_get(config), err) : DC_OK;
+}
+
 dc_status dc_datax_spell_out_times(json_object *setting, json_object *parameters, dc_arena *arena,
                                    json_object **out, dc_error *err)
 {
@@ -96,6 +105,7 @@ dc_status dc_datax_spell_out_times(json_object *setting, json_object *parameters
     bool changed = false;
     json_object *plain = json_object_new_object();
     dc_code st = spell_out(parameters, writer, arena, plain, &changed, err);
+    if (st == DC_OK && changed) st = share_hadoop_config(parameters, plain, arena, err);
     if (st == DC_OK && changed)
         *out = plain;
     else

@@ -22,6 +22,7 @@ typedef struct masking {
     json_object *value;
     json_object *job; /* if `value` is its variables */
     bool blindly;
+    bool is_in_text; /* inside an object that was written as text */
     json_object *out;
     dc_buf text;
 } masking;
@@ -164,6 +165,33 @@ static bool is_empty(json_object *value)
     return json_object_is_type(value, json_type_string) && json_object_get_string_len(value) == 0;
 }
 
+// NOLINTBEGIN(misc-no-recursion): no deeper than twice DC_JSON_MAX_DEPTH.
+static dc_status mask_inside(dc_mask *mask, masking *m, json_object *value, json_object *copy,
+                             dc_error *err);
+
+/* Options such as hadoopConfig may be written as text, and have secret keys inside. Leaves `*out`
+ * NULL if `text` is no such object. */
+static dc_status mask_object_in_text(dc_mask *mask, masking *m, dc_slice text, json_object **out,
+                                     dc_error *err)
+{
+    json_object *object, *copy = NULL;
+    dc_code st = text.data[0] == '{' ? dc_json_parse(text, &object, err) : DC_ERR_CONFIG;
+    if (st != DC_OK) return st == DC_ERR_MEMORY ? st : DC_OK;
+    st = dc_json_copy(object, &copy, err);
+    m->is_in_text = true;
+    if (st == DC_OK) st = mask_inside(mask, m, object, copy, err);
+    m->is_in_text = false;
+    if (st == DC_OK && !json_object_equal(object, copy)) {
+        const char *masked = json_object_to_json_string_ext(copy, JSON_C_TO_STRING_NOSLASHESCAPE);
+        *out = masked ? json_object_new_string(masked) : NULL;
+        if (!*out) st = dc_fail_memory(err);
+    }
+    json_object_put(object);
+    json_object_put(copy);
+    m->text.size = 0;
+    return st;
+}
+
 /* Gives what is shown in the place of `value`, or NULL if that needs no change as a whole. */
 static dc_status replace(dc_mask *mask, masking *m, const char *key, json_object *value,
                          json_object **out, dc_error *err)
@@ -172,10 +200,13 @@ static dc_status replace(dc_mask *mask, masking *m, const char *key, json_object
     m->text.size = 0;
     bool is_text = json_object_is_type(value, json_type_string);
     if (is_empty(value)) return DC_OK;
-    if (holds_secret(key, value) || (!m->blindly && dc_mask_hides(mask, value))) {
+    if (!m->blindly && (holds_secret(key, value) || dc_mask_hides(mask, value))) {
         DC_TRY(dc_buf_append_text(&m->text, DC_LOG_MASK, err));
-    } else if (is_text) {
-        dc_slice text = {json_object_get_string(value), (size_t)json_object_get_string_len(value)};
+    } else if (is_text || holds_secret(key, value)) {
+        dc_slice text = dc_slice_of(json_object_get_string(value));
+        if (is_text) text.size = (size_t)json_object_get_string_len(value);
+        if (!m->blindly && !m->is_in_text) DC_TRY(mask_object_in_text(mask, m, text, out, err));
+        if (*out) return DC_OK;
         DC_TRY(dc_mask_apply(mask, text, m->blindly, &m->text, err));
     } else {
         return DC_OK;
@@ -185,7 +216,6 @@ static dc_status replace(dc_mask *mask, masking *m, const char *key, json_object
 }
 
 /* Masks the members or items of `copy`. The mask knows hidden values by their place in `value`. */
-// NOLINTNEXTLINE(misc-no-recursion): no deeper than DC_JSON_MAX_DEPTH.
 static dc_status mask_inside(dc_mask *mask, masking *m, json_object *value, json_object *copy,
                              dc_error *err)
 {
@@ -209,6 +239,7 @@ static dc_status mask_inside(dc_mask *mask, masking *m, json_object *value, json
     }
     return DC_OK;
 }
+// NOLINTEND(misc-no-recursion)
 
 /* A variable that went into something hidden, and nowhere else, must not show it after all. */
 static dc_status hide_unseen_variables(dc_mask *mask, masking *m, dc_error *err)

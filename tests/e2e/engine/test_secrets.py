@@ -6,7 +6,7 @@ import sqlite3
 
 import pytest
 
-from harness import job, plugin, stream_reader, stream_writer, text_writer
+from harness import job, orc_writer, plugin, stream_reader, stream_writer, text_writer
 
 MASK = "******"
 
@@ -46,6 +46,15 @@ def test_the_digest_is_still_that_of_stored_plans_and_journals(decant, from_bank
 
     text = json.dumps(described, separators=(",", ":")).replace("bank", MASK)
     assert receipt["job"]["hash"] == hashlib.sha256(text.encode()).hexdigest()
+
+
+def test_a_password_in_options_that_are_written_as_text_is_masked(decant, target):
+    writer = orc_writer(target, {"a": "bigint"}, hadoopConfig='{"store.password": "tulip"}')
+
+    receipt = decant.run(job(stream_reader([("long", "1")]), writer)).ok().receipt
+
+    shown = receipt["job"]["definition"]["job"]["content"][0]["writer"]["parameter"]
+    assert json.loads(shown["hadoopConfig"]) == {"store.password": MASK}
 
 
 def test_a_variable_is_secret_by_where_it_is_used(decant, from_bank):

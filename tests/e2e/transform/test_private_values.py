@@ -115,3 +115,12 @@ def test_a_masked_column_stays_masked_in_rejects_and_logs(decant, tmp_path, bank
     stored = database.execute("select * from t").fetchall()
     assert len(stored) == 1
     assert CARD[:12] not in f"{result.output} {result.receipt} {result.rejects} {stored}"
+
+
+def test_a_first_line_that_is_no_header_is_not_quoted(decant, tmp_path):
+    (tmp_path / "in.csv").write_text(f"x,{CARD}\n")
+    reader = text_reader(tmp_path / "in.csv", [{"name": "card", "type": "string"}], skipHeader=True)
+
+    result = decant.run(job(reader, stream_writer(), transformer=transformer("dx_mask", [0, 4])))
+
+    assert CARD not in result.failed().output + json.dumps(result.receipt)
