@@ -102,6 +102,8 @@ static dc_status read_and_configure(const dc_job_source *source, dc_loaded_job *
     if (source->gate.check && out->job.root)
         DC_TRY(source->gate.check(source->gate.user, out->job.root, err));
     DC_TRY(st);
+    for (size_t i = 0; i < out->job.transformer_count; i++)
+        if (dc_transformer_conceals(out->job.transformers[i])) out->ctx.hide_input = true;
     out->job.tasks_wanted =
         DC_MAX(source->tasks_wanted, source->tasks_per_channel * out->job.channels);
     out->job.durable = source->durable;
