@@ -145,7 +145,7 @@ static dc_status fail_missing(const dc_text_head *head, const char *name, const 
     }
     if (nearest.best) return dc_error_hint(err, "Did you mean \"%s\"?", nearest.best);
     /* In a file with no header, these are a row's values. */
-    if (!ctx->hide_values) dc_error_add_context(err, "header %s", shown);
+    if (!ctx->hide_values && !ctx->hide_input) dc_error_add_context(err, "header %s", shown);
     return dc_error_hint(err, "If there are title lines above the header, set \"skipLines\" to "
                               "their number. Check \"fieldDelimiter\" too.");
 }
