@@ -58,13 +58,14 @@ static bool has_no_error_limit(const dc_outline *job)
 }
 
 /* Without a key, DataX reads a table on one channel too. */
-static bool reads_in_parallel(const dc_outline *job)
+static bool reads_in_parts(const dc_outline *job)
 {
     const dc_db_reader *reader = dc_probe_db_reader(job->copy);
-    if (!reader || reader_key(job, "snapshot") || job->copy->job->channels == 1) return false;
+    if (!reader || reader_key(job, "snapshot")) return false;
+    bool has_key = reader->options.key || reader->options.auto_key;
     for (size_t i = 0; i < reader->endpoint.count; i++) {
         const dc_db_server *server = &reader->endpoint.servers[i];
-        bool splits = server->tables.count > 0 && (reader->options.key || reader->options.auto_key);
+        bool splits = server->tables.count > 0 && has_key && job->copy->job->channels > 1;
         if (splits || server->tables.count + server->queries.count > 1) return true;
     }
     return false;
@@ -135,8 +136,8 @@ const dc_safer_default dc_safer_defaults[] = {
       "too.",
       "\"errorLimit\": {\"percentage\": 1}"},
      DC_SITE_SETTING},
-    {{"one-moment", reads_in_parallel,
-      "DataX's channels read a database at different moments. decant's share one snapshot, or one "
+    {{"one-moment", reads_in_parts,
+      "DataX reads each table or range at another moment. decant reads all in one snapshot, or one "
       "connection reads if the login lacks the privilege for that.",
       "\"snapshot\": false"},
      DC_SITE_READER},

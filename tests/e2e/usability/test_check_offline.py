@@ -102,6 +102,10 @@ def test_each_job_is_told_the_safer_defaults_that_touch_it(decant):
             ),
             [],
         ),
+        (
+            job(database("mysqlreader", table="t_[0-3]"), orc(writeMode="append"), **limit),
+            ["one-moment"],
+        ),
         (job(split, truncating, **limit), ["all-or-nothing", "empty-source"]),
         (job(split, database("mysqlwriter", atomic=True), channel=4, **limit), ["one-moment"]),
         (job(TABLE, database("mysqlwriter", atomic=False), channel=4, **limit), []),
