@@ -197,6 +197,11 @@ static dc_status check_name(survey *s, const dc_source *file, size_t index,
                            file->name);
 }
 
+static bool declares_columns(const dc_source *file)
+{
+    return strcmp(file->unit, "line") != 0;
+}
+
 static dc_status check_folder_file(survey *s, const dc_source *file, dc_error *err)
 {
     const dc_schema *declared = &s->copy->target.schema, *stored = &file->schema;
@@ -204,16 +209,14 @@ static dc_status check_folder_file(survey *s, const dc_source *file, dc_error *e
         return dc_findings_add(s->findings, s->target->kind, err,
                                "there are %zu columns, and not %zu, in %s", stored->count,
                                declared->count, file->name);
-    /* Text declares neither names nor types. */
-    for (size_t i = 0; i < stored->count && strcmp(file->unit, "line") != 0; i++) {
+    for (size_t i = 0; i < stored->count && declares_columns(file); i++) {
         DC_TRY(check_name(s, file, i, &declared->fields[i], err));
         DC_TRY(check_type(s, file, i, &declared->fields[i], err));
     }
     return DC_OK;
 }
 
-/* The table's reader has found the columns by their names. It gives text for a partition's key, and
- * for a column that the file lacks. */
+/* The table's reader has found the columns by their names. It gives a partition's key as text. */
 static dc_status check_table_file(survey *s, const dc_source *file, dc_error *err)
 {
     json_object *filled = dc_json_member(s->copy->source.setup.parameters, "column");
@@ -221,9 +224,12 @@ static dc_status check_table_file(survey *s, const dc_source *file, dc_error *er
     s->names.size = 0;
     for (size_t i = 0; i < DC_MIN(s->table.count, file->schema.count); i++) {
         const dc_field *column = &s->table.fields[i];
-        if (file->schema.fields[i].type->kind != DC_STRING)
+        const char *as_key = dc_arena_printf(&s->arena, "/%s=", column->name);
+        if (!as_key) return dc_fail_memory(err);
+        bool is_filled = mentions(filled, column->name);
+        if (is_filled && declares_columns(file) && !strcasestr(file->name, as_key))
             DC_TRY(check_type(s, file, i, column, err));
-        if (!mentions(filled, column->name) && !mentions(partition, column->name))
+        if (!is_filled && !mentions(partition, column->name))
             DC_TRY(add_name(&s->names, column->name, err));
     }
     return state_names(&s->names, true, s->findings, err);

@@ -12,7 +12,8 @@ dc_status dc_file_witness(const dc_file_set *set, const dc_context *ctx, json_ob
         st =
             set->format->describe(ctx, set->settings, file.input, &testimony->arena, &summary, err);
     dc_input_free(file.input);
-    DC_TRY(st);
+    /* The rows may be sound where the statistics are not. */
+    if (st != DC_OK) return st == DC_ERR_CORRUPT || st == DC_ERR_UNSUPPORTED ? DC_OK : st;
     testimony->witness = "the footer";
     testimony->subject = dc_arena_printf(&testimony->arena, "%s%s", set->fs->url, file.path);
     testimony->is_part = !file.whole;

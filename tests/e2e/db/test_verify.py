@@ -43,7 +43,8 @@ def test_a_copy_of_every_type_verifies_by_its_source_and_by_its_receipt(decant, 
     copy = job(db.reader(source), db.writer(table))
     receipt = decant.run(copy).ok().folder / "receipt.json"
 
-    decant("verify", copy).ok()
+    text = decant("verify", copy).ok().stdout
+    assert "confirms the source's" in text and "gave no" not in text
     decant("verify", copy, "--receipt", receipt).ok()
 
 

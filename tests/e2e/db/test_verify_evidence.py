@@ -103,7 +103,7 @@ def test_a_fault_in_reading_the_target_does_not_hide_a_wrong_row(decant, db, csv
         decant("verify", load, env=env).failed(MISREAD, "as 4331.25, but decant read 4331.26")
 
 
-@pytest.mark.also("mysql57")
+@pytest.mark.also("mysql57", "pgbouncer")
 def test_totals_past_every_native_width_are_confirmed_exactly(decant, db, target):
     largest = 2**63 - 1
     rows = [(i, largest - i, Decimal("1234567890123.01") + i, i / 7) for i in range(1, 41)]

@@ -2,6 +2,8 @@
 
 import shutil
 
+import pyarrow
+import pyarrow.orc
 import pytest
 
 from harness import data_files
@@ -31,3 +33,15 @@ def test_the_key_that_a_job_fixes_is_no_column_left_out(decant, hive):
     decant.run(copy).ok()
 
     assert "the target equals the source" in decant("verify", copy).ok().stdout
+
+
+def test_a_file_must_have_the_types_of_its_table(decant, hive):
+    table = hive.create("amount decimal(9,2)", "k int", stored_as="orc")
+    copy = table.load("1.25,7\n")
+    decant.run(copy).ok()
+    decant("verify", copy).ok()
+    [written] = data_files(table.folder / "k=7")
+
+    for value, kind in [(1.25, "double"), ("1.25", "string")]:
+        pyarrow.orc.write_table(pyarrow.table({"amount": [value]}), written)
+        decant("verify", copy).failed(f"amount is {kind}, and not decimal(9,2)")
