@@ -1,6 +1,7 @@
 #include "plugins/db/places.h"
 
 #include "db/identity.h"
+#include "db/product.h"
 #include "plugins/db/footprint.h"
 #include "plugins/db/load/by_batch.h"
 #include "plugins/db/load/schedule.h"
@@ -90,7 +91,7 @@ dc_status dc_db_list_places(void *self, json_object *places, dc_error *err)
         DC_TRY(dc_json_push_object(places, &place, err));
         DC_TRY(dc_db_endpoint_open(&reader->endpoint, login, reader->setup.ctx, &db, err));
         dc_code st = describe_place(reader, server, login, db, place, &arena, err);
-        if (st == DC_OK && db->dialect == &dc_sqlite_dialect)
+        if (st == DC_OK && login->url.product->is_file)
             st = add_file(login->url.database, places, err);
         dc_arena_release(&arena);
         dc_db_close(db);
