@@ -27,7 +27,8 @@ dc_status dc_db_check_warnings(dc_db *db, dc_strings ignored, dc_arena *arena, d
         const char *const *warning = warnings.cells + i * WIDTH;
         if (is_ignored(ignored, warning[NUMBER])) continue;
         dc_error_set(err, DC_ERR_CONFIG, "the server could not evaluate the query: %s (warning %s)",
-                     db->ctx->hide_values ? "its words are hidden" : warning[MESSAGE],
+                     db->ctx->hide_values || db->ctx->hide_input ? "its words are hidden"
+                                                                 : warning[MESSAGE],
                      warning[NUMBER]);
         return dc_error_hint(
             err, "Correct the query, or add \"ignoreWarnings\": [\"%s\"] to the reader.",
