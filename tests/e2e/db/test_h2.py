@@ -145,3 +145,14 @@ def test_key_ranges(decant, h2, target, kind):
 
     assert sorted(map(int, text_lines(target))) == list(range(60))
     assert {path.read_text().count("\n") for path in data_files(target)} - {0} == {15}
+
+
+def test_the_server_totals_what_verify_reads(decant, h2, target):
+    table = h2.table("id int, amount numeric(12,3)")
+    h2.execute(f"INSERT INTO {table} VALUES (1, -0.125), (2147483647, 7.5), (2147483647, NULL)")
+    export = job(h2.reader(table, column=["id", "amount"], snapshot=False), text_writer(target))
+    decant.run(export).ok()
+
+    text = decant("verify", export).ok().stdout
+
+    assert "confirms the source's 3 rows, and the total of id, amount" in text, text
