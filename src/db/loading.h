@@ -9,14 +9,20 @@
 
 #include "db/db.h"
 
-/* For a server that loads a new table much faster than it deletes rows. */
+/* How a new table takes the place of an old one. */
 typedef struct dc_db_swapping {
     /* A flag: the login can replace the table, which has nothing that its definition omits. */
     const char *possible;
-    /* Gives one row, whose last cell is the table's CREATE statement. */
+    /* Gives one row, whose last cell defines the table, and names it only in its first line. */
     dc_status (*show_definition)(dc_db *db, const char *table, dc_arena *arena, dc_db_rows *out,
                                  dc_error *err);
-    /* Bounds the wait for a table's lock, which stalls its readers, and puts the bound back. */
+    const char *like_start, *like_end; /* around the old table, in the new one's CREATE TABLE */
+
+    /* In these two queries $t is the old table, and $n the new one's name. They give statements:
+     * those that complete the new table, and those that swap it in, inside a transaction. */
+    const char *complete, *replace;
+    /* Without `replace`, one RENAME TABLE swaps. These bound its wait for the table's lock, which
+     * stalls the table's readers, and put the bound back. */
     const char *wait_briefly, *wait_as_before;
 } dc_db_swapping;
 

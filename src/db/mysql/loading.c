@@ -27,6 +27,8 @@ static const dc_db_swapping swapping = {
         "WHERE $s LIKE table_schema) p WHERE REPLACE(grantee, '''', '') = CURRENT_USER() "
         "AND privilege_type IN ('SELECT', 'INSERT', 'CREATE', 'DROP', 'ALTER', 'TRIGGER'))",
     .show_definition = show_definition,
+    .like_start = "LIKE ",
+    .like_end = "",
     .wait_briefly = "SET @decant_wait = @@lock_wait_timeout, lock_wait_timeout = 1",
     .wait_as_before = "SET lock_wait_timeout = @decant_wait",
 };

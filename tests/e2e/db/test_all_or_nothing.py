@@ -384,3 +384,46 @@ def test_a_commit_that_mysql_cannot_confirm_stops_the_retry(decant, db, csv, tmp
         decant.run(append, env=state).ok()
 
     assert db.rows(table) == [(1,), (2,)]
+
+
+def described(db, table):
+    """A PostgreSQL table's identity, and what a swap must keep."""
+    return db.execute(
+        "SELECT oid, relacl::text, obj_description(oid), reloptions,"
+        " ARRAY(SELECT indexdef FROM pg_indexes WHERE tablename = relname ORDER BY 1),"
+        " ARRAY(SELECT conname || pg_get_constraintdef(k.oid) FROM pg_constraint k"
+        "  WHERE conrelid = c.oid ORDER BY 1)"
+        f" FROM pg_class c WHERE oid = '{table}'::regclass"
+    )[0]
+
+
+@pytest.mark.only("postgres")
+def test_channels_fill_a_new_postgres_table_if_it_can_be_the_old_ones_equal(decant, db):
+    source = db.table(KEYED, new_rows(0, 50))
+    table = db.table(
+        f"id int, v text default 'x' check (v <> ''), constraint k{source} unique (id)"
+    )
+    db.insert(table, OLD)
+    db.execute(f"CREATE INDEX i{table} ON {table} (lower(v)); COMMENT ON TABLE {table} IS 'it''s'")
+    db.login_without_create(table)
+
+    def load(*after):
+        writer = reload(db, table, postSql=after)
+        return decant.run(job(db.reader(source, splitPk="id"), writer, channel=2))
+
+    before = described(db, table)
+    load("NO SQL").failed("the target is unchanged")
+    assert (described(db, table), db.rows(table), own_tables(db)) == (before, OLD, [])
+    load().ok()
+    swapped = described(db, table)
+    assert swapped[0] != before[0]
+    assert (swapped[1:], db.rows(table), own_tables(db)) == (before[1:], new_rows(0, 50), [])
+
+    for change, undo in (
+        (f"CREATE VIEW v{table} AS TABLE {table}", f"DROP VIEW v{table}"),
+        (f"ALTER TABLE {table} SET (fillfactor = 50)", f"ALTER TABLE {table} RESET (fillfactor)"),
+    ):
+        db.execute(change)
+        load().ok()
+        db.execute(undo)
+        assert (described(db, table), db.count(table), own_tables(db)) == (swapped, 50, [])

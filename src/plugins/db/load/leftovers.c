@@ -43,9 +43,8 @@ static dc_status clear_table(const dc_db_writer *writer, const dc_db_destination
                                       : drop_unless_held(session, &table, name, !voids, err);
     case DC_DB_NEW_TABLE:
     case DC_DB_OLD_TABLE:
-        return session->has_locks || to->has_turn
-                   ? drop_unless_held(session, &table, turn, false, err)
-                   : DC_OK;
+        if (!to->has_turn && !session->has_locks) return DC_OK;
+        return drop_unless_held(session, &table, to->has_turn ? name : turn, false, err);
     case DC_DB_RESULTS:
     case DC_DB_STAGING:
         /* A durable run has no process to hold a lock. Two such reloads let each other commit. */

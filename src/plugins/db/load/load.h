@@ -72,6 +72,7 @@ typedef struct dc_db_session {
     json_object *source;          /* that of what the reader reads here, or NULL */
     bool transactional;           /* all its destinations are */
     bool has_locks;               /* the dialect's named ones work */
+    bool pooled;
     bool keeps_snapshot;
     bool replicates_new_tables;
     bool readers_block_writers;

@@ -87,7 +87,8 @@ static dc_status precede(dc_db_step *step, const dc_db_step *later, dc_error *er
 static bool is_redefinition(const dc_db_destination *to, size_t at)
 {
     const dc_db_step *drop = &to->before.items[at], *create = drop + 1;
-    if (!to->session->loading->swapping || at + 1 == to->before.count) return false;
+    const dc_db_loading *loading = to->session->loading;
+    if (!loading->swapping || !loading->ddl_commits || at + 1 == to->before.count) return false;
     for (size_t i = at + 2; i < to->before.count; i++)
         if (dc_db_footprint_is_mentioned(to->footprint, to->before.items[i].statement.sql))
             return false;

@@ -181,9 +181,20 @@ static dc_status await_retry(db_sink *self, dc_error *err)
                             err);
 }
 
-static void note_refusal(const db_sink *self, uint32_t row, const dc_error *refusal,
-                         dc_notes *notes)
+/* The server names the keys of a new table after it, and the user knows only the destination. */
+static void name_destination(const db_sink *self, dc_error *refusal)
 {
+    const char *own = self->route.replacement ? strstr(self->route.replacement, "decant_") : NULL;
+    dc_error said = *refusal;
+    const char *at = own ? strstr(said.message, own) : NULL;
+    if (at)
+        dc_error_set(refusal, said.code, "%.*s%s%s", (int)(at - said.message), said.message,
+                     self->to->relation.name, at + strlen(own));
+}
+
+static void note_refusal(const db_sink *self, uint32_t row, dc_error *refusal, dc_notes *notes)
+{
+    name_destination(self, refusal);
     char safe[sizeof refusal->message];
     if (self->ctx->hide_values) dc_db_refusal_without_values(refusal->message, safe, sizeof safe);
     const char *reason = self->ctx->hide_values ? safe : refusal->message;

@@ -16,6 +16,7 @@ static dc_status survey_server(const dc_db_writer *writer, dc_db_session *sessio
     const dc_db_loading *loading = db->dialect->loading;
     session->dialect = db->dialect;
     session->loading = loading;
+    session->pooled = db->pooled;
     session->targets = json_object_new_object();
     DC_TRY(dc_db_identify_server(db, &session->login->url, writer->setup.arena, &session->server,
                                  err));

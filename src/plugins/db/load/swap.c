@@ -14,7 +14,8 @@ static bool only_truncates(const dc_db_destination *to)
     for (size_t i = 0; i < to->before.count; i++) {
         const dc_db_step *step = &to->before.items[i];
         if (step->phase == DC_DB_WITH_ROWS &&
-            !(step->statement.truncates && step->statement.effect == DC_SQL_EMPTIES))
+            !(step->statement.truncates && step->statement.effect == DC_SQL_EMPTIES &&
+              step->on_target && step->statement.tables.count == 1))
             return false;
     }
     return to->emptied && json_object_object_length(to->footprint) == 1;
@@ -23,9 +24,13 @@ static bool only_truncates(const dc_db_destination *to)
 bool dc_db_swap_fits(const dc_db_writer *writer)
 {
     const dc_db_session *session = &writer->sessions[0];
-    if (writer->session_count > 1 || !session->loading->swapping || writer->setup.durable ||
-        dc_db_has_post_sql(writer, DC_DB_WITH_ROWS) ||
+    const dc_db_swapping *swapping = session->loading->swapping;
+    if (writer->session_count > 1 || !swapping || writer->setup.durable ||
         (size_t)json_object_object_length(session->targets) != writer->destination_count)
+        return false;
+    bool is_parallel = writer->run && writer->run->task_count > 1 && writer->setup.channels > 1;
+    if (swapping->replace ? !is_parallel || session->replicates_new_tables || session->pooled
+                          : dc_db_has_post_sql(writer, DC_DB_WITH_ROWS))
         return false;
     for (size_t i = 0; i < writer->destination_count; i++)
         if (!only_truncates(&writer->destinations[i])) return false;
@@ -65,8 +70,7 @@ static dc_status check_possible(const dc_db_destination *to, dc_error *err)
                           &to->relation, &possible, err));
     return possible ? DC_OK
                     : dc_fail(err, DC_ERR_CONFIG,
-                              "the table has triggers or foreign keys, or the login lacks CREATE, "
-                              "DROP, ALTER or TRIGGER on its database");
+                              "other objects depend on the table, or the login may not replace it");
 }
 
 static dc_status check_equal(const dc_db_destination *to, const dc_db_relation *fresh,
@@ -79,6 +83,19 @@ static dc_status check_equal(const dc_db_destination *to, const dc_db_relation *
                ? DC_OK
                : dc_fail(err, DC_ERR_CONFIG,
                          "the new table's definition differs from the old one's");
+}
+
+/* Runs the statements that a query of dc_db_swapping gives. */
+static dc_status run_given(const dc_db_destination *to, const char *query,
+                           const dc_db_relation *fresh, dc_arena *arena, dc_error *err)
+{
+    dc_db *db = to->session->main.db;
+    dc_db_relation both = {to->table, to->relation.schema, fresh->name};
+    dc_db_rows statements;
+    DC_TRY(dc_db_ask(db, query, &both, arena, &statements, err));
+    for (size_t i = 0; i < statements.count; i++)
+        if (statements.cells[i]) DC_TRY(db->driver->execute(db, statements.cells[i], err));
+    return DC_OK;
 }
 
 static dc_status create_table(const dc_db_writer *writer, const dc_db_destination *to,
@@ -94,7 +111,10 @@ static dc_status create_table(const dc_db_writer *writer, const dc_db_destinatio
                               name.data + name.size);
     }
     DC_TRY(check_possible(to, err));
-    DC_TRY(dc_db_executef(db, err, "CREATE TABLE %s LIKE %s", fresh.sql, to->table));
+    const dc_db_swapping *swapping = to->session->loading->swapping;
+    DC_TRY(dc_db_executef(db, err, "CREATE TABLE %s %s%s%s", fresh.sql, swapping->like_start,
+                          to->table, swapping->like_end));
+    DC_TRY(run_given(to, swapping->complete, &fresh, arena, err));
     return check_equal(to, &fresh, arena, err);
 }
 
@@ -144,7 +164,7 @@ static dc_status drop_tables(const dc_db_writer *writer, dc_db_purpose purpose, 
     return st;
 }
 
-static bool can_delete_instead(const dc_db_writer *writer)
+static bool can_do_without(const dc_db_writer *writer)
 {
     for (size_t i = 0; i < writer->destination_count; i++)
         if (writer->destinations[i].definition) return false;
@@ -160,10 +180,9 @@ static dc_status prepare(dc_db_writer *writer, json_object *state, dc_error *err
     dc_code st = for_each_table(writer, create_table, err);
     if (st == DC_OK)
         dc_info(writer->setup.ctx,
-                "preSql cannot be rolled back, so the rows fill a new table, which then takes the "
-                "old one's place");
+                "in place of preSql, the rows fill a new table, which then replaces the old one");
     if (!dc_db_was_rejected(st)) return st;
-    if (!can_delete_instead(writer))
+    if (!can_do_without(writer))
         return dc_error_hint(
             err, "Only a new table can make this load all or nothing. " DC_DB_BY_BATCH_HINT
                  ", and preSql runs as written.");
@@ -253,7 +272,19 @@ static dc_status replace_tables(dc_db_writer *writer, const dc_context *steady, 
     return dc_error_context(err, "replacing table %s", writer->destinations[0].table);
 }
 
-/* The key is filed just after the swap. A reload that is killed between them is made again. */
+/* The table is locked first, so that nothing alters it between the check and the swap. */
+static dc_status replace_in_transaction(const dc_db_writer *writer, const dc_db_destination *to,
+                                        dc_arena *arena, dc_error *err)
+{
+    dc_db_relation fresh;
+    DC_TRY(dc_db_run(to->session->main.db, "LOCK TABLE $T", &to->relation, err));
+    DC_TRY(recheck_table(writer, to, arena, err));
+    DC_TRY(name_table(writer, to, DC_DB_NEW_TABLE, arena, &fresh, err));
+    return run_given(to, to->session->loading->swapping->replace, &fresh, arena, err);
+}
+
+/* With a RENAME TABLE, the key is filed just after the swap. A reload that is killed between them
+ * is made again. */
 static dc_status commit(dc_db_writer *writer, const dc_commit_request *request, dc_error *err)
 {
     json_object *twin = NULL;
@@ -265,16 +296,18 @@ static dc_status commit(dc_db_writer *writer, const dc_commit_request *request, 
     }
     if (request->rows == 0 && request->run->guards_old_rows)
         DC_TRY(dc_db_guard_old_rows(writer, err));
-    DC_TRY(replace_tables(writer, request->ctx, err));
+    bool renames = !writer->sessions[0].loading->swapping->replace;
+    if (renames) DC_TRY(replace_tables(writer, request->ctx, err));
     DC_TRY(dc_db_sessions_begin(writer, err));
+    if (!renames) DC_TRY(for_each_table(writer, replace_in_transaction, err));
     return dc_db_commit(writer, request, err);
 }
 
 static void undo(dc_db_writer *writer, const dc_context *ctx)
 {
-    dc_db *db = writer->sessions[0].main.db;
     dc_error err;
-    if (db && writer->destinations[0].has_turn &&
+    if (!writer->sessions[0].main.db || !writer->destinations[0].has_turn) return;
+    if (dc_db_sessions_rollback(writer, &err) != DC_OK ||
         drop_tables(writer, DC_DB_NEW_TABLE, &err) != DC_OK)
         dc_debug(ctx, "the next load will drop the new table: %s", err.message);
 }

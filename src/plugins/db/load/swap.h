@@ -1,5 +1,6 @@
-/* A reload fills a new table, on all channels at once, and one RENAME puts that in the old one's
- * place. It is for MySQL, whose TRUNCATE cannot be rolled back and whose DELETE is slow. */
+/* A reload fills a new table, on all channels at once, and that takes the old one's place. MySQL
+ * needs it, since its TRUNCATE cannot be rolled back and its DELETE is slow. PostgreSQL gains by it
+ * only with several channels, since a transaction has one server process. */
 #ifndef DC_PLUGINS_DB_SWAP_H
 #define DC_PLUGINS_DB_SWAP_H
 
