@@ -50,6 +50,8 @@ class Relay:
         sink.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         try:
             for piece in pieces(source.makefile("rb")):
+                # A server that writes a reply in pieces would wait 40 ms for each acknowledgement.
+                source.setsockopt(socket.IPPROTO_TCP, socket.TCP_QUICKACK, 1)
                 record += piece
                 sink.sendall(piece)
         finally:
