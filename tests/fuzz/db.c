@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "base/cursor.h"
+#include "db/mysql/outline.h"
 #include "db/postgres/wire.h"
 #include "plugins/db/endpoint.h"
 #include "plugins/db/statements.h"
@@ -40,6 +41,8 @@ static void parse_sql(const char *text, dc_arena *arena)
     if (strlen(dc_db_trim_statement(text, arena)) > strlen(text)) abort();
     if (strlen(dc_db_trim_condition(text, arena)) > strlen(text)) abort();
     if (dc_db_check_dates(text, (dc_strings){0}, &err) != DC_OK && !strchr(text, '\'')) abort();
+    const char *from = dc_mysql_outline_of(text).from;
+    if (from && strlen(from) < strlen("from")) abort();
 
     const dc_db_loading *systems[] = {&dc_postgres_loading, &dc_mysql_loading,
                                       &dc_sqlserver_loading};

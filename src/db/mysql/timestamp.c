@@ -1,8 +1,8 @@
 #include "db/mysql/timestamp.h"
 
-#include <strings.h>
-
 #include "base/system.h"
+#include "db/mysql/catalog.h"
+#include "db/mysql/outline.h"
 
 static dc_status learn_zone(dc_mysql *my, dc_arena *arena, const dc_zone **out, dc_error *err)
 {
@@ -38,38 +38,71 @@ bool dc_mysql_may_repeat(const dc_db_column *column)
     return column->type->kind == DC_INSTANT && !dc_zone_is_fixed(column->type->zone);
 }
 
-/* Without a LIMIT, MariaDB drops the ORDER BY of a derived table. */
-static dc_status write_with_epochs(dc_mysql *my, const dc_db_query *query, dc_buf *sql,
-                                   size_t *added, dc_error *err)
+/* UNIX_TIMESTAMP is exact for a table's own column. Through a view or a derived table, MySQL goes
+ * by the local time, and only MariaDB stays exact. */
+static dc_status add_epoch(dc_mysql *my, const MYSQL_FIELD *field, dc_mysql_outline query,
+                           dc_buf *sql, dc_error *err)
 {
-    DC_TRY(dc_buf_append_text(sql, "SELECT q.*", err));
+    bool exact = field->table_length > 0 && field->org_name_length > 0;
+    if (exact && !strstr(my->conn->server_version, "MariaDB")) {
+        exact = !query.has_derived;
+        if (exact) DC_TRY(dc_mysql_is_stored(my, field, &exact, err));
+    }
+    if (!exact) return dc_buf_append_text(sql, ", NULL", err);
+    DC_TRY(dc_buf_append_text(sql, ", CAST(FLOOR(UNIX_TIMESTAMP(", err));
+    DC_TRY(dc_sql_name(&my->base, field->table, sql, err));
+    DC_TRY(dc_buf_append_text(sql, ".", err));
+    DC_TRY(dc_sql_name(&my->base, field->org_name, sql, err));
+    return dc_buf_append_text(sql, ")) AS SIGNED)", err);
+}
+
+static dc_status write_with_epochs(dc_mysql *my, const dc_db_query *query, MYSQL_RES *metadata,
+                                   dc_buf *sql, size_t *added, dc_error *err)
+{
+    dc_mysql_outline shape = dc_mysql_outline_of(query->sql);
+    if (!shape.from || !metadata || my->api.mysql_num_fields(metadata) != query->columns.count)
+        return DC_OK;
+    const MYSQL_FIELD *fields = my->api.mysql_fetch_fields(metadata);
+    DC_TRY(dc_buf_append(sql, query->sql, (size_t)(shape.from - query->sql), err));
     for (size_t i = 0; i < query->columns.count; i++) {
         if (!dc_mysql_may_repeat(&query->columns.items[i])) continue;
-        DC_TRY(dc_sql_list(&my->base, (dc_db_columns){&query->columns.items[i], 1}, DC_SQL_ALL,
-                           ", CAST(FLOOR(UNIX_TIMESTAMP(q.@)) AS SIGNED)", "", sql, err));
+        DC_TRY(add_epoch(my, &fields[i], shape, sql, err));
         ++*added;
     }
-    const char *last_order = NULL;
-    for (const char *at = query->sql; (at = strcasestr(at, "order")); at++)
-        if (strncasecmp(at + 5 + strspn(at + 5, " \t\r\n"), "by", 2) == 0) last_order = at;
-    bool limits = last_order && !strcasestr(last_order, "limit");
-    return dc_buf_printf(sql, err, " FROM (%s\n%s) q", query->sql,
-                         limits ? "LIMIT 18446744073709551615" : "");
+    return dc_buf_printf(sql, err, " %s", shape.from);
+}
+
+static bool any_may_repeat(dc_db_columns columns)
+{
+    for (size_t i = 0; i < columns.count; i++)
+        if (dc_mysql_may_repeat(&columns.items[i])) return true;
+    return false;
 }
 
 dc_status dc_mysql_prepare_with_epochs(dc_mysql *my, const dc_db_query *query, MYSQL_STMT **out,
                                        size_t *added, dc_error *err)
 {
+    *added = 0;
+    DC_TRY(dc_mysql_prepare(my, query->sql, out, err));
+    if (!any_may_repeat(query->columns)) return DC_OK;
+
     dc_buf sql = {0};
-    *out = NULL;
-    *added = 0;
-    dc_code st = write_with_epochs(my, query, &sql, added, err);
-    if (st == DC_OK && *added > 0) st = dc_mysql_prepare(my, dc_buf_text(&sql), out, err);
+    size_t count = 0;
+    MYSQL_STMT *wider = NULL;
+    MYSQL_RES *metadata = my->api.mysql_stmt_result_metadata(*out);
+    dc_code st = write_with_epochs(my, query, metadata, &sql, &count, err);
+    my->api.mysql_free_result(metadata);
+    if (st == DC_OK && count > 0) st = dc_mysql_prepare(my, dc_buf_text(&sql), &wider, err);
     dc_buf_release(&sql);
-    if (st == DC_OK ? *added > 0 : st != DC_ERR_CONFIG) return st;
-    if (*out) my->api.mysql_stmt_close(*out);
-    *added = 0;
-    return dc_mysql_prepare(my, query->sql, out, err);
+    if (st == DC_OK && wider &&
+        my->api.mysql_stmt_field_count(wider) == query->columns.count + count) {
+        my->api.mysql_stmt_close(*out);
+        *out = wider;
+        *added = count;
+    } else if (wider) {
+        my->api.mysql_stmt_close(wider);
+    }
+    return dc_db_is_refusal(st) ? DC_OK : st;
 }
 
 /* A verbatim TIMESTAMP is text in UTC. */
@@ -116,9 +149,7 @@ dc_status dc_mysql_send_exactly(dc_mysql *my, dc_db_columns columns, dc_mysql_se
                                 dc_db_loader *loader, const dc_batch *batch, const uint32_t *rows,
                                 size_t count, dc_error *err)
 {
-    bool any = false;
-    for (size_t i = 0; i < columns.count; i++) any |= dc_mysql_may_repeat(&columns.items[i]);
-    if (!any) return send(loader, batch, rows, count, err);
+    if (!any_may_repeat(columns)) return send(loader, batch, rows, count, err);
 
     for (size_t done = 0, run; done < count; done += run) {
         const dc_zone *zone = find_repeated(columns, batch, rows[done]);

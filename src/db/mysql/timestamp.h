@@ -21,8 +21,9 @@ bool dc_mysql_is_repeated(const dc_zone *zone, int64_t wall_seconds);
 /* Whether some local time of this column may occur twice. */
 bool dc_mysql_may_repeat(const dc_db_column *column);
 
-/* Prepares the query with one more column for each that may repeat: its seconds since 1970. If the
- * server will not have that, prepares the query as it is. `*added` counts the new columns. */
+/* Prepares the query with one more column for each that may repeat: its seconds since 1970, or NULL
+ * if the server cannot give those exactly. If it will not have more columns, as in a UNION,
+ * prepares the query as it is. `*added` counts the new columns. */
 dc_status dc_mysql_prepare_with_epochs(dc_mysql *my, const dc_db_query *query, MYSQL_STMT **out,
                                        size_t *added, dc_error *err);
 

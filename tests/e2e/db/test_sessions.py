@@ -134,7 +134,10 @@ def falling_silent(db, word):
 
     port = urlsplit(db.server.url.removeprefix("jdbc:")).port
     with Relay(port, requests=requests) as relay:
-        plain = "?sslmode=disable&gssEncMode=disable" if db.name == "postgres" else ""
+        plain = {
+            "postgres": "?sslmode=disable&gssEncMode=disable",
+            "odbc-postgres": ";SSLmode=disable",
+        }.get(db.name, "")
         try:
             yield db.url.replace(str(port), str(relay.port)) + plain, silent
         finally:
@@ -162,6 +165,15 @@ def test_a_stop_does_not_wait_for_a_silent_server(decant, db, target, moment):
     assert result.code == 143
     assert moment == "login" or result.receipt["status"] != "running"
     assert not data_files(target)
+
+
+@pytest.mark.only("odbc-postgres")
+def test_a_stop_does_not_wait_for_a_driver_that_stays_blocked(decant, db, target):
+    with falling_silent(db, b"marked") as (url, silent):
+        reader = db.reader(query="SELECT 1 AS marked", url=url)
+        running = decant.start(job(reader, text_writer(target)))
+        wait_until(silent.is_set)
+        assert running.stop().code == 143
 
 
 @pytest.mark.only("postgres", "mariadb")

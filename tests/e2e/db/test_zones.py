@@ -160,9 +160,41 @@ def test_a_timestamp_meets_a_wall_clock_in_the_sessions_zone(decant, mariadb, ta
 
 def test_an_hour_that_cannot_be_told_apart_is_dirty(decant, mariadb, target):
     table = Zoned(mariadb, NEW_YORK).table(ROWS)
-    reader = mariadb.reader(query=f"SELECT at, at FROM {table}")
+    reader = mariadb.reader(query=f"SELECT at FROM {table} UNION ALL SELECT at FROM {table}")
     result = decant.run(job(reader, text_writer(target), errorLimit={"record": 9})).ok()
-    assert result.rows["dirty"] == 4
+    assert result.rows["dirty"] == 8
+
+
+@pytest.mark.only("mariadb", "mysql")
+@pytest.mark.also("mysql57")
+def test_each_server_keeps_an_instant_of_the_repeated_hour_or_makes_it_dirty(decant, db):
+    for table, rows in {
+        "": "(77, 'N')",
+        "_name": "('Test/Summer', 77)",
+        "_transition_type": "(77, 0, -18000, 0, 'EST'), (77, 1, -14400, 1, 'EDT')",
+        "_transition": "(77, 1930806000, 1), (77, 1951365600, 0)",
+    }.items():
+        db.execute(f"INSERT IGNORE INTO mysql.time_zone{table} VALUES {rows}")
+    source, copy, view = *(db.table("id int, at timestamp NULL") for _ in range(2)), db.new_name()
+    for key, at in ROWS:
+        db.execute(f"INSERT INTO {source} VALUES ({key}, FROM_UNIXTIME({at}))")
+    db.execute(f"CREATE VIEW {view} AS SELECT * FROM {source}")
+    db.undo_later(f"DROP VIEW {view}")
+    session = ["SET time_zone = 'Test/Summer'"]
+
+    for query, is_direct in {
+        f"SELECT * FROM {source}": True,
+        f"SELECT id, t.at x /* from */ FROM {source} t WHERE id IN (SELECT id FROM {view})": True,
+        f"SELECT * FROM {view}": False,
+        f"SELECT * FROM (SELECT * FROM {source}) {source}": False,
+    }.items():
+        writer = db.writer(copy, session=session, preSql=["DELETE FROM @table"])
+        copying = job(db.reader(query=query, session=session), writer, errorLimit={"record": 4})
+        dirty = decant.run(copying).ok().rows["dirty"]
+
+        assert dirty == (0 if is_direct or db.name == "mariadb" else 4)
+        copied = db.rows(copy, "id, UNIX_TIMESTAMP(at)")
+        assert len(copied) == len(ROWS) - dirty and set(copied) <= set(ROWS)
 
 
 def july_second(zone):
