@@ -176,13 +176,13 @@ static bool to_timestamp(const MYSQL_TIME *time, dc_timestamp *out)
 static bool find_instant(const dc_db_column *column, const cell *read, dc_timestamp *value)
 {
     const dc_zone *zone = column->type->zone;
-    if (read->epoch && !read->epoch->is_null) {
-        value->seconds = read->epoch->integer;
-        return dc_seconds_in_range(value->seconds);
-    }
-    if (dc_mysql_is_repeated(zone, value->seconds)) return false;
-    value->seconds = dc_zone_to_utc(zone, value->seconds);
-    return true;
+    int64_t wall = value->seconds;
+    value->seconds = dc_zone_to_utc(zone, wall);
+    if (!dc_mysql_is_repeated(zone, wall)) return true;
+    if (!read->epoch || read->epoch->is_null || !dc_seconds_in_range(read->epoch->integer))
+        return false;
+    value->seconds = read->epoch->integer;
+    return value->seconds + dc_zone_offset(zone, value->seconds) == wall;
 }
 
 static dc_status set_time(reader *r, size_t i, size_t row, const MYSQL_TIME *time, dc_error *err)
