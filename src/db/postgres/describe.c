@@ -44,8 +44,8 @@ static const struct {
     {DC_PG_OID_UUID, DC_MEANS_UUID, "uuid"},
     {DC_PG_OID_JSON, DC_MEANS_JSON, "json"},
     {DC_PG_OID_JSONB, DC_MEANS_JSON, "json", DC_PG_AS_JSON},
-    {DC_PG_OID_BIT, DC_MEANS_BITS, "bits", DC_PG_RESPELLED},
-    {DC_PG_OID_VARBIT, DC_MEANS_BITS, "bits", DC_PG_RESPELLED},
+    {DC_PG_OID_BIT, DC_MEANS_BITS, "bits", DC_PG_AS_FIELDS},
+    {DC_PG_OID_VARBIT, DC_MEANS_BITS, "bits", DC_PG_AS_FIELDS},
     {DC_PG_OID_INTERVAL, DC_MEANS_INTERVAL, "interval", DC_PG_AS_INTERVAL},
     {DC_PG_OID_TIMETZ, DC_MEANS_ZONED_TIME, "time with time zone", DC_PG_AS_FIELDS},
     {DC_PG_OID_INET, DC_MEANS_OTHER, DC_DB_NETWORK_ADDRESS, DC_PG_RESPELLED},
@@ -183,7 +183,7 @@ static dc_status set_array(dc_pg *pg, dc_db_column *column, int64_t element_oid,
     return dc_db_column_set_type(column, type, arena, err);
 }
 
-/* Nothing is known of an extension's type, so it is plain text, and its server is asked. */
+/* Nothing is known of an extension's type, so it is plain text but for its label. */
 static dc_status set_unlisted(dc_pg *pg, dc_db_column *column, dc_arena *arena, dc_error *err)
 {
     type_facts facts;
@@ -197,7 +197,9 @@ static dc_status set_unlisted(dc_pg *pg, dc_db_column *column, dc_arena *arena, 
                         : is_builtin && !strchr("NX", facts.category) ? facts.name
                                                                       : NULL;
     dc_type type = {DC_STRING, .meaning = DC_MEANS_OTHER, .label = label};
-    return label ? dc_db_column_set_type(column, type, arena, err) : DC_OK;
+    if (!label)
+        type = (dc_type){DC_STRING, .label = strchr("ENSX", facts.category) ? NULL : facts.name};
+    return dc_db_column_set_type(column, type, arena, err);
 }
 
 static dc_status set_text_type(dc_pg *pg, dc_db_column *column, dc_arena *arena, dc_error *err)

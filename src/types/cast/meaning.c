@@ -33,6 +33,19 @@ static bool is_list(const dc_type *type)
     return type->kind == DC_ARRAY || means(type, DC_MEANS_ARRAY) || means(type, DC_MEANS_SET);
 }
 
+/* Text of a type that has a name and no known meaning, such as an extension's. */
+static bool is_unknown(const dc_type *type)
+{
+    return is_plain_text(type) && type->label;
+}
+
+/* Text that only its own type is sure to read right. */
+static bool is_notation(const dc_type *type)
+{
+    return dc_kind_is_text(type->kind) && !is_plain_text(type) && !is_list(type) &&
+           !means(type, DC_MEANS_JSON);
+}
+
 /* ---- Casts made of steps ---- */
 
 static dc_status direct(dc_cast *cast, dc_convert *convert)
@@ -284,7 +297,7 @@ static dc_status plan_to_notation(dc_cast *cast, dc_error *err)
     case DC_MEANS_ZONED_TIME:
         if (plain || means(from, DC_MEANS_HOURS)) return direct(cast, copy_text);
         return from->kind == DC_TIME ? direct(cast, hours_from_time) : DC_OK;
-    default: return plain ? dc_cast_plan_text(cast, err) : DC_OK;
+    default: return plain && !is_unknown(from) ? dc_cast_plan_text(cast, err) : DC_OK;
     }
 }
 
@@ -316,6 +329,7 @@ dc_status dc_cast_plan_meaning(dc_cast *cast, bool *decided, dc_error *err)
     *decided = !dc_type_equal(from, to);
     if (!*decided) return DC_OK;
     if (dc_kind_is_text(to->kind) && !is_plain_text(to)) return plan_to_notation(cast, err);
+    if (is_unknown(to) && is_notation(from)) return DC_OK;
     if (means(to, DC_MEANS_BITS)) return plan_to_bit_number(cast, err);
     if (means(to, DC_MEANS_YEAR) &&
         (dc_kind_is_temporal(from->kind) || means(from, DC_MEANS_HOURS)))
