@@ -54,6 +54,8 @@ typedef struct dc_db_loading {
     /* Check deferred constraints with each statement, or at the commit again. */
     const char *check_now, *check_later;
     const char *suspend_foreign_keys, *restore_foreign_keys;
+    /* A loader changes settings that postSql must find as they were. */
+    const char *save_settings, *restore_settings;
     /* A query for the transaction's id, and one that gives "committed" or "aborted" for id $n. */
     const char *transaction_id, *transaction_outcome;
     const char *skip_sync;        /* the commit need not wait for the disk */
@@ -63,7 +65,8 @@ typedef struct dc_db_loading {
     /* Gives 1 if it has taken the lock $n. Without `unlock`, it ends with the transaction. */
     const char *try_lock, *unlock;
     const char *keeps_snapshot; /* a flag: a transaction sees nothing that commits while it waits */
-    const char *lock_table;     /* against writers, where there are no named locks */
+    const char *keep_no_snapshot; /* the first statement of one that only holds locks */
+    const char *lock_table;       /* against writers, where there are no named locks */
 
     /* ---- Other tables ---- */
     bool selects_into;         /* there is no CREATE TABLE AS */

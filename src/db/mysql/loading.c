@@ -60,6 +60,8 @@ const dc_db_loading dc_mysql_loading = {
     .rollback_to_savepoint = "ROLLBACK TO SAVEPOINT decant",
     .suspend_foreign_keys = "SET @decant_checks = @@foreign_key_checks, foreign_key_checks = 0",
     .restore_foreign_keys = "SET foreign_key_checks = @decant_checks",
+    .save_settings = "SET @decant_mode = @@sql_mode",
+    .restore_settings = "SET sql_mode = COALESCE(@decant_mode, @@sql_mode)",
     /* The binary log's cache, InnoDB's locks and undo log, group replication, Galera and TiDB. */
     .too_large = (const char *const[]){"max_binlog_cache_size", "lock table size", "Undo Log error",
                                        "replication hook", "writeset size",

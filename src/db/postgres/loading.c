@@ -55,6 +55,8 @@ const dc_db_loading dc_postgres_loading = {
     .try_lock = "SELECT pg_catalog.pg_try_advisory_xact_lock($h)::int",
     .keeps_snapshot = "SELECT 1 WHERE pg_catalog.current_setting('transaction_isolation') "
                       "IN ('repeatable read', 'serializable')",
+    /* CREATE INDEX CONCURRENTLY would wait for it. */
+    .keep_no_snapshot = "SET TRANSACTION ISOLATION LEVEL READ COMMITTED",
 
     .insert_option = " OVERRIDING SYSTEM VALUE",
     .on_conflict = dc_sql_on_conflict,

@@ -25,8 +25,10 @@ static dc_status add_table(json_object *footprint, dc_db *db, const char *table,
 {
     dc_db_location found;
     DC_TRY(dc_db_locate(db, table, arena, &found, err));
+    /* The job may name what the catalogue does not list, such as a public synonym. */
+    bool counts = depth == 0 || !found.absent;
     const char *unlisted[] = {found.relation.schema, found.relation.name, NULL};
-    dc_db_rows parts = found.listed ? found.parts : (dc_db_rows){unlisted, !found.absent, 3};
+    dc_db_rows parts = found.listed ? found.parts : (dc_db_rows){unlisted, counts, 3};
     for (size_t i = 0; i < parts.count; i++) {
         const char **part = &parts.cells[i * parts.width];
         const char *key = dc_arena_printf(arena, "%s.%s", part[0] ? part[0] : "", part[1]);

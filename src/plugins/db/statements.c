@@ -109,7 +109,7 @@ static bool has(lexer lex, const char *words)
     return seek(&lex, words);
 }
 
-/* A name, with any schema before it. Empty if there is none. */
+/* A name, with any schema before it and any database link after it. Empty if there is none. */
 static dc_slice take_name(lexer *lex)
 {
     const char *start = lex->token.data, *end = start;
@@ -118,7 +118,7 @@ static dc_slice take_name(lexer *lex)
         if (!is_word_byte(*lex->token.data) && !strchr("\"`[", *lex->token.data)) break;
         advance(lex);
         end = lex->previous_end;
-    } while (take(lex, "."));
+    } while (take(lex, ". @"));
     return (dc_slice){start, (size_t)(end - start)};
 }
 
@@ -142,6 +142,13 @@ bool dc_sql_mentions(const char *sql, const char *word)
 #define BEFORE_NAME                                                                                \
     "low_priority high_priority delayed quick ignore or replace rollback abort fail into only "    \
     "table if not exists materialized view concurrently"
+
+/* A table may have the name of such a word. */
+static void skip_to_name(lexer *lex)
+{
+    for (lexer next = *lex; take(&next, BEFORE_NAME); *lex = next)
+        if (next.token.size == 0 || is_among(next.token, ". , ( where set values select")) return;
+}
 
 /* `lex` is past a BEGIN. */
 static bool begins_transaction(lexer lex)
@@ -184,7 +191,7 @@ static dc_sql_effect read_delete(lexer *lex, dc_sql_statement *out)
 static dc_sql_effect read_alter(lexer lex, dc_sql_statement *out)
 {
     if (!take(&lex, "table")) return DC_SQL_DEFINES;
-    while (take(&lex, BEFORE_NAME)) continue;
+    skip_to_name(&lex);
     (void)take_name(&lex);
     if (take(&lex, "rename"))
         return is_among(lex.token, "column index key constraint partition") ? DC_SQL_DEFINES
@@ -234,7 +241,8 @@ static dc_sql_effect read_effect(lexer *lex, dc_sql_statement *out)
     if (take(lex, "create")) return read_create(lex);
     if (take(lex, "alter"))
         return is_among(lex->token, "session") ? DC_SQL_NEUTRAL : read_alter(*lex, out);
-    if (take(lex, "drop rename")) {
+    if (take(lex, "rename")) return take(lex, "user") ? DC_SQL_DEFINES : DC_SQL_DROPS;
+    if (take(lex, "drop")) {
         (void)take(lex, "temporary");
         return take(lex, "table tables") ? DC_SQL_DROPS : DC_SQL_DEFINES;
     }
@@ -277,7 +285,7 @@ static dc_status read_statement(dc_slice text, const dc_db_loading *loading, dc_
     dc_buf names = {0};
     dc_code st;
     do {
-        while (take(&lex, BEFORE_NAME)) continue;
+        skip_to_name(&lex);
         dc_slice name = take_name(&lex);
         if (!out->first_table.data) out->first_table = name;
         st = keep_name(name, arena, &names, err);

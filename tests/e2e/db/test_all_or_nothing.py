@@ -427,3 +427,20 @@ def test_channels_fill_a_new_postgres_table_if_it_can_be_the_old_ones_equal(deca
         load().ok()
         db.execute(undo)
         assert (described(db, table), db.count(table), own_tables(db)) == (swapped, 50, [])
+
+
+@pytest.mark.only("mariadb")
+def test_post_sql_has_the_sessions_own_sql_mode(decant, db, csv):
+    table = db.table("id int auto_increment primary key")
+    decant.run(job(csv(0, 5), db.writer(table, postSql=["INSERT INTO @table VALUES (0)"]))).ok()
+    first, second, generated = db.rows(table)
+    assert (first, second) == ((0,), (5,)) and generated > second
+
+
+@pytest.mark.only("postgres")
+def test_a_reload_under_repeatable_read_does_not_wait_for_itself(decant, db, csv):
+    table = db.table(KEYED, OLD)
+    session = ["SET default_transaction_isolation = 'repeatable read'"]
+    writer = reload(db, table, session=session, postSql=["CREATE INDEX CONCURRENTLY ON @table (v)"])
+    decant.run(job(csv("100,new"), writer)).ok()
+    assert db.rows(table) == [(100, "new")]

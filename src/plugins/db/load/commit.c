@@ -52,6 +52,11 @@ static dc_status finish_rows(dc_db_writer *writer, int64_t rows, dc_error *err)
         dc_arena_release(&arena);
         if (st != DC_OK) return dc_db_destination_context(to, err);
     }
+    for (size_t i = 0; i < writer->session_count && writer->options.after.count > 0; i++) {
+        const dc_db_session *session = &writer->sessions[i];
+        if (session->in_transaction)
+            DC_TRY(dc_db_run(session->main.db, session->loading->restore_settings, NULL, err));
+    }
     return dc_db_run_post_sql(writer, DC_DB_WITH_ROWS, err);
 }
 

@@ -22,7 +22,12 @@ static dc_status try_start(dc_db_writer *writer, dc_error *err)
     DC_TRY(dc_db_run_pre_sql(writer, DC_DB_FIRST, err));
     DC_TRY(dc_db_sessions_begin(writer, err));
     DC_TRY(dc_db_take_turns_late(writer, err));
-    return dc_db_run_pre_sql(writer, DC_DB_WITH_ROWS, err);
+    DC_TRY(dc_db_run_pre_sql(writer, DC_DB_WITH_ROWS, err));
+    for (size_t i = 0; i < writer->session_count && writer->options.after.count > 0; i++) {
+        const dc_db_session *session = &writer->sessions[i];
+        DC_TRY(dc_db_run(session->main.db, session->loading->save_settings, NULL, err));
+    }
+    return DC_OK;
 }
 
 /* A procedure that turns out to commit runs first after all. */

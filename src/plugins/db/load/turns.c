@@ -115,6 +115,18 @@ static dc_status await_turn(const dc_db_writer *writer, dc_db_destination *to, d
     }
 }
 
+static dc_status open_holder(const dc_db_writer *writer, dc_db_session *session, dc_error *err)
+{
+    DC_TRY(dc_db_endpoint_open(&writer->endpoint, session->login, writer->setup.ctx,
+                               &session->turn_holder, err));
+    dc_db *db = session->turn_holder;
+    DC_TRY(db->driver->begin(db, err));
+    /* Behind a pooler, the driver has begun with statements of its own. */
+    if (session->keeps_snapshot && !db->pooled)
+        DC_TRY(dc_db_run(db, session->loading->keep_no_snapshot, NULL, err));
+    return dc_db_run(db, session->loading->be_patient, NULL, err);
+}
+
 static dc_status take_early(dc_db_writer *writer, dc_db_destination *to, bool all, dc_error *err)
 {
     dc_db_session *session = to->session;
@@ -125,11 +137,7 @@ static dc_status take_early(dc_db_writer *writer, dc_db_destination *to, bool al
         db = session->main.db;
     } else if (session->has_locks) {
         if (!all && !session->keeps_snapshot) return DC_OK;
-        if (!session->turn_holder) {
-            DC_TRY(dc_db_endpoint_open(&writer->endpoint, session->login, writer->setup.ctx,
-                                       &session->turn_holder, err));
-            DC_TRY(dc_db_begin_patiently(session->turn_holder, err));
-        }
+        if (!session->turn_holder) DC_TRY(open_holder(writer, session, err));
         db = session->turn_holder;
     }
     DC_TRY(await_turn(writer, to, db, err));
