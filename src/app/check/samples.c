@@ -42,7 +42,10 @@ static const char *repeat(dc_arena *arena, const char *piece, size_t times)
 {
     size_t size = strlen(piece);
     char *text = dc_arena_alloc(arena, size * times + 1, 1);
-    for (size_t i = 0; text && i < size * times; i++) text[i] = piece[i % size];
+    if (!text || times == 0) return text;
+    memcpy(text, piece, size);
+    for (size_t done = size; done < size * times; done *= 2)
+        memcpy(text + done, text, DC_MIN(done, size * times - done));
     return text;
 }
 
