@@ -2,6 +2,8 @@
 
 import re
 import signal
+from itertools import takewhile
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -444,3 +446,27 @@ def test_a_reload_under_repeatable_read_does_not_wait_for_itself(decant, db, csv
     writer = reload(db, table, session=session, postSql=["CREATE INDEX CONCURRENTLY ON @table (v)"])
     decant.run(job(csv("100,new"), writer)).ok()
     assert db.rows(table) == [(100, "new")]
+
+
+@pytest.mark.only("postgres")
+def test_an_insert_that_commits_in_one_of_two_databases_is_not_doubled(decant, db):
+    sources = [db.table("id int", [(1,)]), db.table("id int", [(1,), (1,)])]
+    first, second = db.table("id int"), db.table("id int unique deferrable initially deferred")
+
+    def until_commit(stream):
+        return takewhile(lambda data: b"COMMIT" not in data, unchanged(stream))
+
+    with Relay(urlsplit(db.url.removeprefix("jdbc:")).port, requests=until_commit) as relay:
+        relayed = f"jdbc:postgresql://127.0.0.1:{relay.port}/{db.database}?sslmode=disable"
+        places = [{"jdbcUrl": db.url, "table": [first]}, {"jdbcUrl": relayed, "table": [second]}]
+        writer = db.writer(first, connection=places, preSql=["SET CONSTRAINTS ALL DEFERRED"])
+        copy = job(db.reader(sources), writer)
+        decant.run(copy).failed("duplicate key", "the target is unchanged")
+        db.execute(f"UPDATE {sources[1]} SET id = 2 WHERE ctid = '(0,1)'")
+
+        decant.run(copy).failed("committed in the first 1 of its 2 databases")
+        (record,) = own_tables(db)
+        db.undo_later(f"DROP TABLE {record}")
+        decant.run(copy).failed("and not in the others", record)
+
+    assert (db.count(first), db.count(second)) == (1, 0)

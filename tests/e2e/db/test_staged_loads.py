@@ -7,7 +7,7 @@ import pytest
 from e2e.db.loads import KEYED, OLD, new_rows, own_tables, reload
 from harness import job, text_reader
 
-pytestmark = pytest.mark.only("postgres", "mariadb", "sqlite", "odbc-postgres")
+pytestmark = pytest.mark.only("postgres", "mariadb", "mysql", "sqlite", "odbc-postgres")
 
 
 class Steps:
@@ -86,7 +86,7 @@ def test_a_plan_that_is_given_up_or_outdated_leaves_nothing(decant, db, csv, tmp
 def test_a_reload_voids_the_record_of_an_unfinished_append(decant, db, csv):
     table, later = db.table("id {int}, v {text}"), db.new_name()
     db.undo_later(f"DROP TABLE {later}")
-    upkeep = "ANALYZE TABLE @table" if "maria" in db.name else "VACUUM"
+    upkeep = "ANALYZE TABLE @table" if db.name in ("mariadb", "mysql") else "VACUUM"
     append = job(csv("100,new"), db.writer(table, postSql=[upkeep, f"DELETE FROM {later}"]))
     decant.run(append).failed("the rows are committed")
     db.execute(f"CREATE TABLE {later} (n int)")
@@ -112,7 +112,7 @@ def test_a_source_that_pre_sql_fills_proves_no_retry(decant, db):
     feed, stage, table = (db.table("id {int}", rows) for rows in ([(1,)], [], []))
     later = db.new_name()
     db.undo_later(f"DROP TABLE {later}")
-    upkeep = "ANALYZE TABLE @table" if "maria" in db.name else "VACUUM"
+    upkeep = "ANALYZE TABLE @table" if db.name in ("mariadb", "mysql") else "VACUUM"
     fill = [f"DELETE FROM {stage}", f"INSERT INTO {stage} SELECT * FROM {feed}"]
     writer = db.writer(table, preSql=fill, postSql=[upkeep, f"DELETE FROM {later}"])
     append = job(db.reader(stage), writer)

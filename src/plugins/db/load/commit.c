@@ -83,6 +83,18 @@ static dc_status commit_session(dc_db_writer *writer, dc_db_session *session,
     return dc_db_destination_context(session->first, err);
 }
 
+/* So that no database refuses its COMMIT once another has committed. */
+static dc_status check_deferred_constraints(const dc_db_writer *writer, dc_error *err)
+{
+    for (size_t i = 1; i < writer->session_count; i++) {
+        const dc_db_session *session = &writer->sessions[i];
+        if (session->in_transaction &&
+            dc_db_run(session->main.db, session->loading->check_now, NULL, err) != DC_OK)
+            return dc_db_destination_context(session->first, err);
+    }
+    return DC_OK;
+}
+
 static void withdraw_records(dc_db_writer *writer)
 {
     dc_error ignored;
@@ -109,6 +121,7 @@ static dc_status add_up_counts(const dc_commit_request *request, dc_error *err)
 dc_status dc_db_commit(dc_db_writer *writer, const dc_commit_request *request, dc_error *err)
 {
     DC_TRY(finish_rows(writer, request->rows, err));
+    DC_TRY(check_deferred_constraints(writer, err));
     DC_TRY(dc_db_check_turns(writer, err));
     dc_code st = dc_db_records_file(writer, request->names, request->record, err);
     bool is_duplicate = st == DC_ERR_EXISTS;

@@ -258,7 +258,12 @@ static dc_status refuse_partial_commit(const dc_db_writer *writer, const char *n
                      "an earlier run of this job committed in the first %zu of its %zu databases, "
                      "up to %s, and not in the others; nothing was copied",
                      i + 1, writer->session_count, session->login->url.label);
-        return dc_error_hint(err, "Load the others with a job that lists only them.");
+        char table[DC_DB_OWN_NAME_SIZE];
+        dc_db_own_name(session->first, DC_DB_JOB_RECORDS, name, table);
+        return dc_error_hint(err,
+                             "Load the others with a job that lists only them. Before this job "
+                             "runs again, drop its commit record in each of the first: %s here.",
+                             table);
     }
     return DC_OK;
 }
