@@ -53,7 +53,7 @@ VERDICTS = {
     "cannot tell": [
         (database("rdbmsreader", "jdbc:${system}://db1/bank"), ORC),
         (TABLE, orc_writer("/w", {"a": "${type}", "b": "int", "c": "int"})),
-        (TABLE, orc(hadoopConfig="<${settings}>")),
+        (text_reader("/in.csv", csvReaderConfig="<${settings}>"), ORC),
         (database("mysqlreader", **{"<${more}, 'fetchSize'>": 1}), ORC),
     ],
 }
