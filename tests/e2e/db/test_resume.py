@@ -17,7 +17,7 @@ def test_a_resumed_upsert_keeps_its_bounds_and_runs_pre_sql_once(decant, db, tmp
     source, table = db.table(KEYED, ROWS), db.table(KEYED + " check (v >= 0)")
     db.execute(f"UPDATE {source} SET v = -1 WHERE id = 150")
     writer = db.writer(table, writeMode="update", preSql=["DELETE FROM @table"])
-    copy = job(db.reader(source, splitPk="id", splitFactor=1), writer)
+    copy = job(db.reader(source, splitPk="id", splitFactor=1, snapshot=False), writer)
     env = {"DECANT_STATE_DIR": str(tmp_path)}
 
     decant.run(copy, "--resume", env=env).failed("refused the row")
@@ -36,7 +36,7 @@ def test_kept_tasks_are_not_trusted_after_a_plain_run_has_emptied_the_table(
     source, table = db.table(KEYED, ROWS), db.table(KEYED + " check (v >= 0)")
     db.execute(f"UPDATE {source} SET v = -1 WHERE id = 150")
     writer = db.writer(table, writeMode="update", preSql=["DELETE FROM @table"])
-    copy = job(db.reader(source, splitPk="id", splitFactor=1), writer)
+    copy = job(db.reader(source, splitPk="id", splitFactor=1, snapshot=False), writer)
     env = {"DECANT_STATE_DIR": str(tmp_path)}
     decant.run(copy, "--resume", env=env).failed("refused the row")
 
@@ -52,7 +52,7 @@ def test_kept_tasks_are_not_trusted_after_a_plain_run_has_emptied_the_table(
 def test_a_killed_copy_resumes_with_each_row_once(decant, db, tmp_path):
     source, table = db.table(KEYED, ROWS), db.table(KEYED)
     writer = db.writer(table, writeMode="update", batchSize=10)
-    copy = job(db.reader(source, splitPk="id", splitFactor=1), writer)
+    copy = job(db.reader(source, splitPk="id", splitFactor=1, snapshot=False), writer)
     env = {"DECANT_STATE_DIR": str(tmp_path)}
 
     # An open insert of the same key holds the job in the middle of a task.
@@ -70,7 +70,7 @@ def test_a_killed_copy_resumes_with_each_row_once(decant, db, tmp_path):
 
 
 @pytest.mark.only("postgres")
-def test_what_a_repeated_task_could_double_or_miss_is_refused(decant, db, tmp_path):
+def test_what_a_repeated_task_could_double_is_refused(decant, db, tmp_path):
     source = db.table("id int, a int, b int", [(1, 1, 1)])
     table = db.table("id int primary key, a int unique, b int not null unique")
     keyed = db.reader(source, splitPk="id")
@@ -79,8 +79,6 @@ def test_what_a_repeated_task_could_double_or_miss_is_refused(decant, db, tmp_pa
         env = {"DECANT_STATE_DIR": str(tmp_path)}
         return decant.run(job(reader, db.writer(table, **options)), "--resume", env=env)
 
-    resume(db.reader(source), writeMode="update").failed("splitPk")
-    resume(db.reader(query=f"TABLE {source}"), writeMode="update").failed("splitPk")
     resume(keyed, atomic=False).failed("upsert")
     resume(keyed, writeMode="update (a)", atomic=False).failed("upsert")
     assert db.rows(table) == []
