@@ -67,7 +67,7 @@ def test_a_query_cannot_hide_a_second_statement(decant, db, target):
     assert db.count(table) == 1
 
 
-def test_one_file_can_be_source_and_target_in_wal_mode(decant, db, tmp_path):
+def test_one_file_can_be_source_and_target_by_batch_in_wal_mode(decant, db, tmp_path):
     path = tmp_path / "both.db"
     with closing(sqlite3.connect(path, isolation_level=None)) as judge:
         judge.executescript("CREATE TABLE a (id integer); CREATE TABLE b (id integer)")
@@ -75,7 +75,8 @@ def test_one_file_can_be_source_and_target_in_wal_mode(decant, db, tmp_path):
 
         def copy(properties):
             url = f"jdbc:sqlite:{path}?{properties}"
-            return decant.run(job(db.reader("a", url=url), db.writer("b", url=url, batchSize=9)))
+            writer = db.writer("b", url=url, batchSize=9, atomic=False)
+            return decant.run(job(db.reader("a", url=url), writer))
 
         copy("busy_timeout=10").failed("journal_mode=WAL")
         copy("journal_mode=WAL").ok()
