@@ -82,7 +82,7 @@ def closeness(cell):
     if depth == 0 and sort_of(target) and NEAREST.get(sort_of(source)) == sort_of(target):
         return 2
     if target.type in PLAIN_TEXT:
-        return 1
+        return 1.5 if depth else 1
     return 0
 
 
