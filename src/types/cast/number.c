@@ -270,11 +270,12 @@ static dc_status put_fixed_point(dc_cast *cast, size_t row, const dc_number *num
         overflow(cast, row);
         return DC_OK;
     }
+    /* Now, since the number's digits may be in `cast->text`, which is used again below. */
+    bool rounds = dc_number_remainder(number, scale) != DC_REMAINDER_ZERO;
     DC_TRY(dc_number_print(number, scale, cast->rules.rounding, &cast->more_text, err));
     if (!set_real(cast, row, dc_buf_slice(&cast->more_text))) return DC_OK;
     DC_TRY(print_fixed_point(real_at(&cast->out, row), cast->to, &cast->text, err));
     bool is_held = dc_slice_equal(dc_buf_slice(&cast->text), dc_buf_slice(&cast->more_text));
-    bool rounds = dc_number_remainder(number, scale) != DC_REMAINDER_ZERO;
     if (rounds && (is_held || cast->rules.rounding == DC_ROUND_UNNECESSARY))
         note_rounding(cast, row, cast->to_name);
     else if (!is_held)
