@@ -128,16 +128,40 @@ typedef struct search {
     dc_error *err;
 } search;
 
-/* The name in the first `open`name`close` of the text, or none. The text's end closes one too. */
-static dc_slice find_enclosed(const char *text, const char *open, char close)
+/* Whether the $name from `sign` to `end` can only be a variable, by what stands around it.
+ * `quoted` says that it is between single quotes. */
+typedef bool variable_test(const char *text, const char *sign, const char *end, bool quoted);
+
+static bool follows(const char *text, const char *sign, const char *characters)
 {
-    for (const char *at = text; (at = strstr(at, open));) {
-        at += strlen(open);
-        size_t length = name_length((dc_slice){at, SIZE_MAX}, 0);
-        if (isalpha((uint8_t)*at) && (at[length] == close || at[length] == '\0'))
-            return (dc_slice){at, length};
-    }
-    return (dc_slice){0};
+    return sign > text && strchr(characters, sign[-1]);
+}
+
+/* '$day', '$day 00:00:00', '%$day%' or '2031-$month', but not the '$doc/a' or '$x > 1' of an XML
+ * or JSON path. */
+static bool fills_sql_string(const char *text, const char *sign, const char *end)
+{
+    return follows(text, sign, "'%-") &&
+           (strchr("'%-", *end) || (*end == ' ' && isdigit((uint8_t)end[1])));
+}
+
+/* SQLite takes the $start of "id > $start" for a parameter, which is NULL. */
+static bool is_sql_operand(const char *text, const char *sign, const char *end)
+{
+    while (sign > text && sign[-1] == ' ') sign--;
+    return follows(text, sign, "=<>") && *end != '$';
+}
+
+static bool is_in_sql(const char *text, const char *sign, const char *end, bool quoted)
+{
+    return fills_sql_string(text, sign, end) || (!quoted && is_sql_operand(text, sign, end));
+}
+
+/* dt=$day or ledger_$day, but not $RECYCLE.BIN or Hadoop's a_$folder$. */
+static bool is_in_name(const char *text, const char *sign, const char *end, bool quoted)
+{
+    bool starts_part = sign == text || follows(text, sign, "=/_-");
+    return starts_part && (strchr("/,-", *end) || (*end == '.' && follows(text, sign, "_-")));
 }
 
 /* A value that was given may hold anything, which is also how to write such text on purpose. */
@@ -151,17 +175,18 @@ static bool comes_from_a_value(json_object *used, dc_slice name)
     return false;
 }
 
-static dc_status check_text(const search *s, const char *key, const char *text)
+static dc_status check_variables(const search *s, const char *key, const char *text,
+                                 variable_test *is_variable)
 {
-    static const struct {
-        const char *key, *open;
-        char close;
-    } places[] = {{"where", "'$", '\''},   {"querySql", "'$", '\''}, {"preSql", "'$", '\''},
-                  {"postSql", "'$", '\''}, {"path", "=$", '/'},      {"partition", "=$", ','}};
-    for (size_t i = 0; i < DC_COUNT(places); i++) {
-        if (strcmp(key, places[i].key) != 0) continue;
-        dc_slice name = find_enclosed(text, places[i].open, places[i].close);
-        if (name.size == 0 || comes_from_a_value(s->used, name)) continue;
+    bool quoted = false;
+    for (const char *sign = text; (sign = strpbrk(sign, "$'")); sign++) {
+        quoted ^= *sign == '\'';
+        if (*sign != '$') continue;
+        dc_slice name = {sign + 1, name_length((dc_slice){sign + 1, SIZE_MAX}, 0)};
+        if (!isalpha((uint8_t)*name.data) ||
+            !is_variable(text, sign, name.data + name.size, quoted) ||
+            comes_from_a_value(s->used, name))
+            continue;
         int size = (int)name.size;
         dc_error_set(s->err, DC_ERR_CONFIG, "variable $%.*s in \"%s\" is not set", size, name.data,
                      key);
@@ -170,6 +195,20 @@ static dc_status check_text(const search *s, const char *key, const char *text)
                              "give -D '%.*s=$%.*s'.",
                              size, name.data, size, name.data, size, name.data);
     }
+    return DC_OK;
+}
+
+static dc_status check_text(const search *s, const char *key, const char *text)
+{
+    static const struct {
+        const char *key;
+        variable_test *is_variable;
+    } places[] = {{"where", is_in_sql},     {"querySql", is_in_sql},  {"preSql", is_in_sql},
+                  {"postSql", is_in_sql},   {"column", is_in_sql},    {"path", is_in_name},
+                  {"fileName", is_in_name}, {"partition", is_in_name}};
+    for (size_t i = 0; i < DC_COUNT(places); i++)
+        if (strcmp(key, places[i].key) == 0)
+            return check_variables(s, key, text, places[i].is_variable);
     return DC_OK;
 }
 

@@ -16,15 +16,40 @@ def test_a_bare_variable_with_no_value_stops_the_job(decant, flags):
     decant.run(query("day = '$day'"), *flags).failed("variable $day", "not set")
 
 
-def test_a_bare_variable_as_a_partitions_value_stops_the_job(decant, target):
-    writer = stream_writer(path=target / "dt=$day", fileName="rows")
+@pytest.mark.parametrize(
+    "where",
+    [
+        *("at >= '$day 00:00:00'", "at like '$day%'", "at like '%$day%'", "at = '2031-07-$day'"),
+        *("id > $day", "id=$day and b = 1", "unit = '$US' and at = '$day'"),
+    ],
+)
+def test_so_does_one_that_is_part_of_a_value(decant, where):
+    decant.run(query(where), "-D", "US=$US").failed("variable $day", "not set")
+
+
+def test_so_does_one_that_is_a_column(decant):
+    copy = query("1 = 1")
+    copy["job"]["content"][0]["reader"]["parameter"]["column"] = ["id", "'$day' as dt"]
+    decant.run(copy).failed("variable $day", "not set")
+
+
+@pytest.mark.parametrize(
+    ("folder", "name"), [("dt=$day", "rows"), ("$day", "rows"), ("", "rows_$day.csv"), ("", "$day")]
+)
+def test_so_does_one_that_names_the_output(decant, target, folder, name):
+    writer = stream_writer(path=target / folder, fileName=name)
     decant.run(job(stream_reader([("long", 1)]), writer)).failed("$day", "not set")
     assert not list(target.iterdir())
 
 
 @pytest.mark.parametrize(
     ("where", "flags"),
-    [("doc->>'$.a' = v$x", []), ("price = '$5'", []), ("unit = '$US'", ["-D", "US=$US"])],
+    [
+        ("doc->>'$.a' = v$x", []),
+        ("price = '$5'", []),
+        ("unit = '$US'", ["-D", "US=$US"]),
+        ("xmlexists('$doc/a[b = $x]') and memo = $tag$a$tag$", []),
+    ],
 )
 def test_other_dollar_signs_stay_text(decant, where, flags):
     assert "variable" not in decant.run(query(where), *flags).failed("none.db").output
