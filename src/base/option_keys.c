@@ -126,21 +126,64 @@ static const char *missed_option(const dc_option *const *tables, const char *key
     return nearest.best;
 }
 
-/* A filter or a mask at the wrong level lets through what it should hold back. `outer` are the
- * tables of the enclosing object, or NULL. */
-static const char *right_place(const dc_option *const *outer, const char *key)
+/* An object of a job, and the keys that it may have. */
+typedef struct level {
+    const dc_option *const *tables;
+    json_object *object;
+    const struct level *outer; /* NULL at the top */
+} level;
+
+/* As templates leave the keys that a job does not use. */
+static bool says_nothing(json_object *value)
 {
-    if (dc_json_key_is_remark(key)) return NULL;
-    if (dc_is_near_miss(key, "transformer")) return "\"transformer\" goes beside \"reader\"";
-    bool is_too_deep = outer && strcmp(key, "where") == 0 && find_option(outer, key);
-    return is_too_deep ? "\"where\" goes one level further out" : NULL;
+    return dc_json_count(value) == 0;
 }
 
-static dc_status judge_unknown(const dc_option *const *tables, const dc_option *const *outer,
-                               const char *key, const char *where, dc_log *log, dc_error *err)
+static bool lacks_key(json_object *objects, const char *key)
 {
-    const char *missed = missed_option(tables, key), *place = right_place(outer, key);
-    if (missed || place) {
+    for (size_t i = 0; i < dc_json_count(objects); i++)
+        if (dc_json_member(dc_json_item(objects, i), key)) return false;
+    return true;
+}
+
+/* Whether an object directly in this one would take the key, and does not have it. Only its plugin
+ * knows the keys of a "parameter". */
+static bool belongs_further_in(const level *here, const char *key)
+{
+    for (const dc_option *const *table = here->tables; *table; table++)
+        for (const dc_option *option = *table; option->name; option++) {
+            bool takes_it =
+                option->members
+                    ? find_option((const dc_option *const[]){option->members, NULL}, key) != NULL
+                    : strcmp(option->name, "parameter") == 0;
+            if (takes_it && lacks_key(dc_option_value(option, here->object), key)) return true;
+        }
+    return false;
+}
+
+/* At the wrong level, a filter or a mask lets through what it should hold back, and a statement
+ * that removes old rows leaves them to be doubled. */
+static const char *right_place(const level *here, const char *key, json_object *value)
+{
+    static const char *const vital[] = {"where",   "querySql",   "preSql",
+                                        "postSql", "skipHeader", NULL};
+    if (dc_json_key_is_remark(key) || *json_object_get_string(value) == '\0') return NULL;
+    if (dc_is_near_miss(key, "transformer")) return "\"transformer\" goes beside \"reader\"";
+    if (strcmp(key, "minRows") == 0) return "it goes in the writer's \"parameter\"";
+    if (!is_listed(vital, key)) return NULL;
+    const level *outer = here->outer;
+    if (outer && find_option(outer->tables, key) && lacks_key(outer->object, key))
+        return "it goes one level further out";
+    return belongs_further_in(here, key) ? "it goes one level further in" : NULL;
+}
+
+static dc_status judge_unknown(const level *here, const char *key, json_object *value,
+                               const char *where, dc_log *log, dc_error *err)
+{
+    const dc_option *const *tables = here->tables;
+    const char *missed = missed_option(tables, key);
+    const char *place = says_nothing(value) ? NULL : right_place(here, key, value);
+    if (place || (missed && !says_nothing(value))) {
         dc_error_set(err, DC_ERR_CONFIG, "unknown option \"%s\" in %s", key, where);
         if (!missed) return dc_error_hint(err, "It would have no effect here: %s.", place);
         return dc_error_hint(err, "Did you mean \"%s\"? Correct the key, or remove it.", missed);
@@ -159,24 +202,25 @@ static dc_status judge_unknown(const dc_option *const *tables, const dc_option *
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): no deeper than the tables.
-static dc_status check_keys(const dc_option *const *tables, const dc_option *const *outer,
-                            json_object *object, const char *where, dc_log *log, dc_error *err)
+static dc_status check_keys(const level *here, const char *where, dc_log *log, dc_error *err)
 {
+    json_object *object = here->object;
     if (!json_object_is_type(object, json_type_object)) return DC_OK;
     json_object_iter member;
     json_object_object_foreachC (object, member) {
-        const dc_option *option = find_option(tables, member.key);
+        const dc_option *option = find_option(here->tables, member.key);
         if (!option) {
             DC_TRY(dc_log_hide_value(log, member.val, err));
-            DC_TRY(judge_unknown(tables, outer, member.key, where, log, err));
+            DC_TRY(judge_unknown(here, member.key, member.val, where, log, err));
         }
         if (!option || !option->members) continue;
 
         char inner[MAX_PLACE_BYTES];
         (void)snprintf(inner, sizeof inner, "%s.%s", where, option->name);
+        const dc_option *const tables[] = {option->members, NULL};
         for (size_t i = 0; i < dc_json_count(member.val); i++)
-            DC_TRY(check_keys((const dc_option *const[]){option->members, NULL}, tables,
-                              dc_json_item(member.val, i), inner, log, err));
+            DC_TRY(
+                check_keys(&(level){tables, dc_json_item(member.val, i), here}, inner, log, err));
     }
     return DC_OK;
 }
@@ -184,7 +228,7 @@ static dc_status check_keys(const dc_option *const *tables, const dc_option *con
 dc_status dc_options_check_keys(const dc_option *const *tables, json_object *object,
                                 const char *where, dc_log *log, dc_error *err)
 {
-    return check_keys(tables, NULL, object, where, log, err);
+    return check_keys(&(level){tables, object, NULL}, where, log, err);
 }
 
 dc_status dc_options_hide_secrets(const dc_option *const *tables, json_object *object, dc_log *log,

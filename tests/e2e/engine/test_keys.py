@@ -59,6 +59,12 @@ def with_key(described, place, key, value="x"):
         (from_table, READER, "where ", "where"),
         (from_table, (*READER, "connection", 0), "where", "where"),
         (from_table, (*READER, "connection", 0), "querySQL", "querySql"),
+        (from_table, READER[:-1], "where", "where"),
+        (from_table, READER, "querySql", "querySql"),
+        (from_table, (*READER, "connection", 0), "preSql", "preSql"),
+        (from_file, READER[:-1], "skipHeader", "skipHeader"),
+        (cards, ("job", "setting"), "minRows", "minRows"),
+        (cards, READER, "minRows", "minRows"),
     ],
 )
 def test_a_near_miss_stops_the_job(decant, make, place, key, meant):
@@ -79,6 +85,26 @@ def test_other_keys_only_warn(decant, key):
     result = decant("check", "--offline", with_key(from_table(), READER, key)).ok()
 
     assert "Correct the key" not in result.output
+
+
+@pytest.mark.parametrize(
+    ("place", "key", "value"),
+    [
+        (READER, "columns", None),
+        (CONTENT, "transformers", []),
+        ((*READER, "connection", 0), "where", ""),
+        (READER, "querySql", []),
+    ],
+)
+def test_a_key_that_a_template_left_empty_only_warns(decant, place, key, value):
+    decant("check", "--offline", with_key(from_table(), place, key, value)).ok()
+
+
+@pytest.mark.parametrize("place", [READER[:-1], (*READER, "connection", 0)])
+def test_so_does_one_that_also_stands_in_its_right_place(decant, place):
+    described = with_key(with_key(from_table(), READER, "where"), place, "where")
+
+    decant("check", "--offline", described).ok()
 
 
 @pytest.mark.parametrize(
