@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/system.h"
+#include "transform/transform.h"
 #include "types/cast.h"
 
 enum {
@@ -15,6 +16,7 @@ enum {
 typedef struct side_tap {
     dc_differences *owner;
     uint32_t side;
+    const dc_job *concealing; /* NULL if the rows have been through its transformers */
 } side_tap;
 
 struct dc_differences {
@@ -65,12 +67,25 @@ static dc_status sum_by_bucket(void *user, const dc_batch *batch, const dc_uint1
     return DC_OK;
 }
 
-static dc_status print_row(const dc_batch *batch, size_t row, dc_buf *out, dc_error *err)
+static bool is_concealed(const dc_job *job, size_t column)
+{
+    for (size_t i = 0; job && i < job->transformer_count; i++)
+        if (dc_transformer_conceals(job->transformers[i]) &&
+            dc_transformer_column(job->transformers[i]) == column)
+            return true;
+    return false;
+}
+
+static dc_status print_row(const side_tap *tap, const dc_batch *batch, size_t row, dc_buf *out,
+                           dc_error *err)
 {
     out->size = 0;
     for (size_t i = 0; i < batch->width; i++) {
         DC_TRY(dc_buf_append_text(out, i == 0 ? "[" : ", ", err));
-        DC_TRY(dc_value_print_json(batch->columns[i], row, false, out, err));
+        if (is_concealed(tap->concealing, i))
+            DC_TRY(dc_buf_append_text(out, DC_LOG_MASK, err));
+        else
+            DC_TRY(dc_value_print_json(batch->columns[i], row, false, out, err));
     }
     return dc_buf_append_text(out, "]", err);
 }
@@ -87,7 +102,7 @@ static dc_status spill_row(const side_tap *tap, const dc_batch *batch, size_t ro
     dc_buf *text = &tap->owner->text;
     FILE **spill = &tap->owner->spills[hash % SPILLS];
     if (!*spill) DC_TRY(dc_temporary_file(spill, err));
-    DC_TRY(print_row(batch, row, text, err));
+    DC_TRY(print_row(tap, batch, row, text, err));
     record head = {.hash = hash, .text_size = (uint32_t)text->size, .side = tap->side};
     bool written = fwrite(&head, sizeof head, 1, *spill) == 1 &&
                    fwrite(text->data, text->size, 1, *spill) == 1;
@@ -105,6 +120,11 @@ static dc_status spill_suspects(void *user, const dc_batch *batch, const dc_uint
             st = spill_row(tap, batch, row, hashes[row], err);
     pthread_mutex_unlock(&tap->owner->lock);
     return st;
+}
+
+void dc_differences_conceal(dc_differences *differences, size_t side, const dc_job *job)
+{
+    differences->taps[side].concealing = job;
 }
 
 void dc_differences_first_taps(dc_differences *differences, dc_row_tap taps[2])

@@ -21,6 +21,9 @@ typedef struct dc_odd_rows {
 dc_status dc_differences_new(dc_differences **out, dc_error *err);
 void dc_differences_free(dc_differences *differences);
 
+/* Hides, in the rows of a side that was read back, the columns that `job` conceals: a wrong row may
+ * hold the private value itself. */
+void dc_differences_conceal(dc_differences *differences, size_t side, const dc_job *job);
 void dc_differences_first_taps(dc_differences *differences, dc_row_tap taps[2]);
 void dc_differences_second_taps(dc_differences *differences, dc_row_tap taps[2]);
 /* After the second reading. Keeps up to `shown` rows of each side. `out` starts zeroed. */

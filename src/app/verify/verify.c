@@ -158,6 +158,9 @@ static dc_status show_odd_rows(comparison *c, dc_error *err)
     const dc_context *ctx = &c->loaded.ctx;
     dc_row_tap taps[2];
     dc_info(ctx, "reading both again, to find the rows that differ");
+    for (size_t i = 0; i < 2; i++)
+        if (c->sides[i].writing)
+            dc_differences_conceal(c->differences, i, c->sides[i].writing->job);
     dc_differences_second_taps(c->differences, taps);
     DC_TRY(dc_sides_read_again(c->sides, taps, err));
     size_t shown = ctx->hide_values ? 0 : c->request->shown_rows;
