@@ -149,6 +149,7 @@ static dc_status follow_writers_order(dc_copy *copy, dc_error *err)
         wanted.items[wanted.count] = target->fields[wanted.count].name;
         wanted.count++;
     }
+    if (target->count == 0) wanted = copy->target.labels;
     const size_t *order;
     DC_TRY(dc_names_order(wanted, copy->origin.names, &copy->job->arena, &order, err));
     if (!order) return DC_OK;

@@ -105,12 +105,15 @@ static dc_status digest_json(SHA2_CTX *digest, json_object *value, dc_buf *text,
     return DC_OK;
 }
 
-/* "changed" moves with a file's permissions and links too, and those make no new input. */
+/* "changed" moves with a file's permissions and links too, and those make no new input. What a
+ * split says of the first file follows from that file's own split, and older plans lack it. */
 static dc_status digest_split(SHA2_CTX *digest, json_object *split, dc_buf *text, dc_error *err)
 {
     json_object *copy;
     DC_TRY(dc_json_copy(split, &copy, err));
     json_object_object_del(copy, "changed");
+    json_object_object_del(copy, "columnOrder");
+    json_object_object_del(copy, "firstFile");
     dc_code st = digest_json(digest, copy, text, err);
     json_object_put(copy);
     return st;

@@ -154,6 +154,7 @@ typedef struct dc_target {
     /* More than 1: the reader must have as many files, tables or queries, and each goes to the
      * destination at its own position. */
     size_t destinations;
+    dc_strings labels; /* where the schema has no fields: the names in its header, if any */
 } dc_target;
 
 /* Which rows to read back. Each may be NULL, and one that a writer cannot honour is refused. */

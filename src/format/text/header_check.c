@@ -122,6 +122,20 @@ static bool is_title_above_header(const dc_text_records *records, size_t row, li
     return below.names > 0 && below.values == 0 && below.filled == width;
 }
 
+/* The files that banks exchange start with a record such as H,20310709,BANK above D,1,2.00. */
+static bool is_control_record(const dc_text_records *records, size_t row)
+{
+    static const char *const marks[] = {"H", "HDR", "HEAD", "HEADER"};
+    const dc_text_index *index = &records->index;
+    size_t next = dc_text_next_filled_row(index, row + 1);
+    if (next == index->row_count) return false;
+    dc_slice mark = value_at(records, row, 0), below = value_at(records, next, 0);
+    if (below.size == 0 || *below.data != 'D') return false;
+    for (size_t i = 0; i < DC_COUNT(marks); i++)
+        if (dc_slice_equal(mark, dc_slice_of(marks[i]))) return true;
+    return false;
+}
+
 dc_status dc_text_check_header(const dc_text_records *records, size_t header, dc_error *err)
 {
     line_look look = look_at_line(records, header);
@@ -132,7 +146,7 @@ dc_status dc_text_check_header(const dc_text_records *records, size_t header, dc
         return dc_error_hint(err,
                              "Set \"skipLines\" to the number of lines above the header." OVERRIDE);
     }
-    if (look.values == 0 || look.values < look.names ||
+    if (look.values == 0 || look.values < look.names || is_control_record(records, header) ||
         !is_as_wide_as_a_row(&records->index, header))
         return DC_OK;
     dc_error_set(

@@ -68,6 +68,8 @@ static dc_status set_hive_options(const dc_text_write_settings *settings, json_o
     DC_TRY(dc_json_set_text(parameters, "fileType", "text", err));
     if (!settings->hive) return DC_OK;
 
+    /* Hive reads an empty line as a row of NULLs. */
+    DC_TRY(dc_json_set_text(parameters, "shortRows", "null", err));
     const char *date_format = settings->rules->date_format;
     if (date_format) DC_TRY(dc_json_set_text(parameters, "dateFormat", date_format, err));
     if (has_decimal_format(settings))

@@ -67,6 +67,15 @@ static size_t usual_width(const dc_text_sample *sample, size_t floor, bool short
     return best;
 }
 
+/* Some programs leave out the empty fields at the end of a row. Where most lines have them all, a
+ * shorter row has lost one. */
+static bool mostly_reaches(const dc_text_sample *sample, size_t header_width)
+{
+    size_t full = 1; /* the header */
+    for (size_t i = 0; i < sample->count; i++) full += sample->rows[i].fields >= header_width;
+    return 2 * full > sample->count + 1;
+}
+
 static bool goes_by_index(const dc_read_request *request)
 {
     for (size_t i = 0; request->columns && i < request->column_count; i++)
@@ -86,6 +95,8 @@ dc_text_shape dc_text_shape_of(const dc_read_request *request, const dc_text_sam
         shape.model = "the header has";
         shape.width = header_width;
         shape.padded = padded_width(sample, header_width);
+        if (!fills_short_rows && mostly_reaches(sample, header_width))
+            shape.fewest = DC_MAX(needed, header_width);
     } else if (!request->columns) {
         shape.model = "the first row has";
         shape.width = shape.padded = needed;

@@ -4,6 +4,7 @@
 #include "plugins/file/column_order.h"
 #include "plugins/file/listing.h"
 #include "plugins/file/location.h"
+#include "plugins/file/moved_columns.h"
 #include "plugins/file/places.h"
 #include "plugins/file/source.h"
 #include "plugins/file/witness.h"
@@ -23,6 +24,7 @@ typedef struct file_reader {
     const char *format_name;
     dc_strings paths;
     bool every_file;
+    bool check_header;
     json_object *column_list;
     json_object *partition_list;
 
@@ -32,6 +34,7 @@ typedef struct file_reader {
     dc_file_columns columns;
     dc_field *declared; /* a field for each of the items */
     dc_strings names;   /* under "*": those of the first file, and then the partitions' */
+    dc_first_file first_file;
 } file_reader;
 
 #define FIELD(name) .offset = offsetof(file_reader, name)
@@ -92,6 +95,12 @@ static const dc_option column_list_options[] = {
      FIELD(partition_list),
      .help = "Columns to add at the end, from folders such as dt=20310709. Each has a type, and "
              "the partition's name as its name or value."},
+    {0},
+};
+
+/* The text format describes this option. */
+static const dc_option header_options[] = {
+    {.name = "checkHeader", .type = DC_OPT_BOOL, .def = "true", FIELD(check_header)},
     {0},
 };
 
@@ -162,9 +171,11 @@ static dc_status configure(const dc_plugin_setup *setup, void **out, dc_error *e
 {
     file_reader *self = dc_arena_alloc(setup->arena, 1, sizeof *self);
     if (!self) return dc_fail_memory(err);
-    *self = (file_reader){.setup = *setup, .variant = setup->variant};
+    *self =
+        (file_reader){.setup = *setup, .variant = setup->variant, .first_file = DC_FIRST_FILE_INIT};
     DC_TRY(dc_options_read(self->variant->options, setup->parameters, setup->arena, self, err));
     DC_TRY(dc_options_read(column_list_options, setup->parameters, setup->arena, self, err));
+    DC_TRY(dc_options_read(header_options, setup->parameters, setup->arena, self, err));
     DC_TRY(dc_options_read(dc_listing_options, setup->parameters, setup->arena, &self->every_file,
                            err));
     if (self->paths.count == 0) return dc_fail(err, DC_ERR_CONFIG, "\"path\" is empty");
@@ -187,11 +198,22 @@ static dc_status list_files(const file_reader *self, const dc_context *ctx, dc_a
         ctx, self->set.fs, self->variant->glob, self->paths, arena, out, err);
 }
 
-static bool awaits_names(const file_reader *self)
+static bool files_have_names(const file_reader *self)
 {
     const dc_format_reader *format = self->set.format;
-    return self->columns.all && self->columns.order.count == 0 &&
-           !(format->lacks_names && format->lacks_names(self->set.settings));
+    return !(format->lacks_names && format->lacks_names(self->set.settings));
+}
+
+static bool awaits_names(const file_reader *self)
+{
+    return self->columns.all && self->columns.order.count == 0 && files_have_names(self);
+}
+
+static bool takes_by_index(const file_reader *self)
+{
+    for (size_t i = 0; i < self->columns.count; i++)
+        if (self->items[i].origin == DC_FROM_FILE && self->items[i].spec.index >= 0) return true;
+    return false;
 }
 
 static dc_status learn_names(file_reader *self, const dc_buf *files, dc_error *err)
@@ -231,7 +253,9 @@ static dc_status connect_reader(void *plugin, dc_error *err)
 
 static void free_reader(void *plugin)
 {
-    dc_fs_free(((file_reader *)plugin)->set.fs);
+    file_reader *self = plugin;
+    dc_first_file_release(&self->first_file);
+    dc_fs_free(self->set.fs);
 }
 
 static dc_origin origin(const void *plugin)
@@ -300,6 +324,8 @@ static dc_status plan_files(file_reader *self, const dc_buf *list, dc_arena *are
         if (files[i].size > 0) DC_TRY(check_partitions(self, files[i].name, arena, err));
         DC_TRY(dc_file_split_plan(&self->set, self->setup.ctx, &files[i], task_bytes, splits, err));
     }
+    if (self->check_header && takes_by_index(self) && files_have_names(self))
+        DC_TRY(dc_moved_columns_stamp(splits, err));
     return dc_column_order_stamp(self->columns.order, splits, err);
 }
 
@@ -325,9 +351,17 @@ static dc_status plan(void *plugin, json_object *splits, dc_error *err)
 static dc_status open_split(void *plugin, const dc_context *ctx, json_object *split,
                             dc_source **out, dc_error *err)
 {
-    const file_reader *self = plugin;
+    file_reader *self = plugin;
+    dc_source *source = NULL;
     DC_TRY(dc_column_order_check(self->columns.order, split, err));
-    return dc_file_source_open(&self->set, ctx, &self->columns, split, out, err);
+    DC_TRY(dc_file_source_open(&self->set, ctx, &self->columns, split, &source, err));
+    dc_code st = dc_moved_columns_check(&self->first_file, &self->set, ctx, &self->columns, split,
+                                        source, err);
+    if (st == DC_OK)
+        *out = source;
+    else
+        dc_source_free(source);
+    return st;
 }
 
 static dc_status open_witnessed(void *plugin, const dc_context *ctx, json_object *split,

@@ -38,6 +38,7 @@ typedef struct file_writer {
     bool skip_trash;
 
     dc_schema schema;
+    dc_strings header;
     const dc_format_writer *format;
     const void *settings;
     dc_catalog catalog;
@@ -132,6 +133,12 @@ static const dc_option name_options[] = {
      .flags = DC_OPT_REQUIRED,
      FIELD(staged.spec.rule.file_name),
      .help = "How the files' names start. Two underscores and a UUID follow."},
+    {0},
+};
+
+/* The format describes this option, and writes the line. */
+static const dc_option header_options[] = {
+    {.name = "header", .type = DC_OPT_STRINGS, FIELD(header)},
     {0},
 };
 
@@ -249,7 +256,10 @@ static dc_status configure(const dc_plugin_setup *setup, void **out, dc_error *e
     DC_TRY(read_paths(self, err));
     DC_TRY(check_file_name(self, err));
     DC_TRY(choose_format(self, err));
-    if (self->traits->writes_table) DC_TRY(configure_table(self, err));
+    if (self->traits->writes_table)
+        DC_TRY(configure_table(self, err));
+    else
+        DC_TRY(dc_options_read(header_options, setup->parameters, setup->arena, self, err));
     choose_rule(self);
     *out = self;
     return self->format->configure(setup->parameters, &self->schema, self->setup.rules,
@@ -294,6 +304,7 @@ static dc_target target(const void *plugin)
     bool replaces = self->staged.spec.rule.action == DC_RULE_REPLACE;
     return (dc_target){.name = self->staged.name,
                        .schema = self->schema,
+                       .labels = self->header,
                        .delivery = DC_DELIVERY_STAGED,
                        .old_rows = replaces ? DC_OLD_ROWS_GO : DC_OLD_ROWS_STAY,
                        .idempotent = replaces};

@@ -1,5 +1,6 @@
 """Values stay in their columns and keep their sense."""
 
+import hashlib
 import json
 from decimal import Decimal
 
@@ -50,6 +51,97 @@ def test_so_are_the_columns_of_a_writer_with_the_same_names(decant, tmp_path, ta
     ).ok()
 
     assert orc_rows(target) == [(20, 7, 1, 10), (40, 7, 2, 30)]
+
+
+def test_so_are_the_names_in_a_writers_header(decant, tmp_path, target):
+    writer = text_writer(target, header=["id", "credit", "debit"])
+    copy = job(folder_of(tmp_path, "csv", FIRST, SWAPPED), writer)
+
+    decant.run(copy).ok()
+
+    assert text_lines(target) == ["id,credit,debit", "1,20,10", "2,40,30"]
+    decant("verify", copy).ok()
+
+
+def by_index(reader, **options):
+    columns = [{"index": index, "type": "long"} for index in range(3)]
+    reader["parameter"] |= {"column": [*columns, {"value": "x", "type": "string"}], **options}
+    return reader
+
+
+@pytest.mark.parametrize("file_type", ["csv", "orc", "parquet"])
+@pytest.mark.parametrize(
+    "second", [SWAPPED, {"id": [2], "fee": [40], "debit": [30], "credit": [5]}]
+)
+def test_by_index_a_file_whose_columns_have_moved_stops_the_job(
+    decant, tmp_path, target, file_type, second
+):
+    reader = by_index(folder_of(tmp_path, file_type, FIRST, second))
+
+    decant.run(job(reader, text_writer(target))).failed("another order", "in/2", "checkHeader")
+    decant.run(job(by_index(reader, checkHeader=False), text_writer(target))).ok()
+
+    assert text_lines(target) == ["1,10,20,x", "2,40,30,x"]
+
+
+def test_by_index_a_column_may_be_renamed_or_added(decant, tmp_path, target):
+    later = {"ID": [2], "paid": [30], "credit": [40], "fee": [5]}
+
+    decant.run(job(by_index(folder_of(tmp_path, "csv", FIRST, later)), text_writer(target))).ok()
+
+    assert text_lines(target) == ["1,10,20,x", "2,30,40,x"]
+
+
+def test_a_task_that_reads_only_the_moved_file_stops_too(decant, tmp_path, target):
+    copy = job(by_index(folder_of(tmp_path, "csv", FIRST, SWAPPED)), text_writer(target))
+    plan = decant("plan", copy).ok().stdout.splitlines()
+    plan[1] = json.dumps(json.loads(plan[1])[1:])
+    (tmp_path / "plan").write_text("".join(f"{line}\n" for line in plan))
+
+    decant("task", copy, tmp_path / "plan", "0").failed("another order")
+
+
+def test_what_splits_say_of_the_first_file_is_no_part_of_the_fingerprint(decant, tmp_path, target):
+    """Plans of the first release lack it, and must still resume."""
+    copy = job(folder_of(tmp_path, "csv", FIRST, SWAPPED), text_writer(target))
+    head, splits = map(json.loads, decant("plan", copy).ok().stdout.splitlines()[:2])
+    listed = [{key: split[key] for key in ("path", "modified", "bytes")} for split in splits]
+    parts = [json.loads(decant.job_file(copy).read_text()), *listed]
+    text = "".join(json.dumps(part, separators=(",", ":")) for part in parts)
+
+    assert "columnOrder" in splits[0]
+    assert head["fingerprint"] == hashlib.sha256(text.encode()).hexdigest()
+
+
+def test_a_row_with_fewer_fields_than_the_header_has_shifted(copier):
+    text = "id,branch,amount,fee\n1,7,5,1\n2,250,3\n"
+
+    copier.read(text, ["long"] * 3, skipHeader=True).failed("line 3", "the header has 4")
+    copier.read(text, ["long"] * 3, skipHeader=True, shortRows="null").ok()
+
+
+def test_but_not_where_most_rows_leave_out_their_last_fields(copier):
+    copier.read("id,amount,note\n1,5\n2,6,late\n3,7\n", ["long"] * 2, skipHeader=True).ok()
+
+    assert copier.rows == [["1", "5"], ["2", "6"], ["3", "7"]]
+
+
+def test_a_control_record_may_be_skipped_as_the_header(copier):
+    copier.read("H,20310709,BANK\nD,1,2.00\n", skipHeader=True).ok()
+    assert copier.rows == [["D", "1", "2.00"]]
+
+    copier.read("D,7,3.00\nD,1,2.00\n", skipHeader=True).failed("is data")
+
+
+def test_verify_takes_an_empty_line_in_hive_text_for_a_row(decant, tmp_path, target):
+    (tmp_path / "in.csv").write_text("1,2\n")
+    writer = orc_writer(target, ["a int", "b int"], fileType="text")
+    copy = job(text_reader(tmp_path / "in.csv"), writer)
+    (written,) = decant.run(copy).ok().receipt["files"]
+    with open(written["path"], "a") as file:
+        file.write("\n")
+
+    assert "[null, null]" in decant("verify", copy).failed().stdout
 
 
 def test_a_column_whose_name_and_index_disagree_stops_the_job(copier):
