@@ -163,6 +163,12 @@ static dc_status follow_writers_order(dc_copy *copy, dc_error *err)
     return match_writer(copy, err);
 }
 
+static bool needs_order(const dc_target *target)
+{
+    return target->order_matters || target->delivery == DC_DELIVERY_KEYED || target->prints ||
+           target->max_channels == 1;
+}
+
 dc_status dc_copy_connect(dc_copy *copy, dc_error *err)
 {
     static const dc_committer nothing_to_commit = {0};
@@ -174,6 +180,8 @@ dc_status dc_copy_connect(dc_copy *copy, dc_error *err)
     copy->committer = writer->committer ? writer->committer(copy->sink.self, &copy->committer_self)
                                         : &nothing_to_commit;
     if (copy->reader->adapt) DC_TRY(adapt_reader(copy, err));
+    if (copy->reader->keep_order && needs_order(&copy->target))
+        copy->reader->keep_order(copy->source.self);
     DC_TRY(locate_transformers(copy, err));
     return check_columns(copy, err);
 }

@@ -96,6 +96,9 @@ typedef struct dc_reader {
      * read as that type's text. The field of a column that a transformer changes is zeroed.
      * `origin` is asked again afterwards. */
     void (*adapt)(void *self, const dc_schema *target);
+    /* Optional. Learns that the result depends on the order of the rows, so it should cut its input
+     * only where the job asks for that. */
+    void (*keep_order)(void *self);
     /* Optional, after connect. Adds an object to the array `places` for each thing that it reads.
      * Its "kind" says which other keys it has. */
     dc_status (*list_places)(void *self, json_object *places, dc_error *err);
@@ -149,6 +152,7 @@ typedef struct dc_target {
     bool runs_sql;       /* the job's own statements, which may remove an unfinished run's rows */
     bool runs_sql_first; /* `prepare` runs some of them, which may change the source */
     bool prints;         /* rows go to standard output */
+    bool order_matters;  /* of two rows with one key, their order decides which stays */
     size_t batch_rows;   /* 0: DC_BATCH_ROWS */
     size_t max_channels; /* 0: any number */
     /* More than 1: the reader must have as many files, tables or queries, and each goes to the
