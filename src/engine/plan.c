@@ -107,14 +107,25 @@ static dc_status digest_json(SHA2_CTX *digest, json_object *value, dc_buf *text,
 
 /* "changed" moves with a file's permissions and links too, and those make no new input. What a
  * split says of the first file follows from that file's own split, and older plans lack it. */
+static bool identifies_input(const char *key)
+{
+    return strcmp(key, "changed") != 0 && strcmp(key, "columnOrder") != 0 &&
+           strcmp(key, "firstFile") != 0;
+}
+
 static dc_status digest_split(SHA2_CTX *digest, json_object *split, dc_buf *text, dc_error *err)
 {
-    json_object *copy;
-    DC_TRY(dc_json_copy(split, &copy, err));
-    json_object_object_del(copy, "changed");
-    json_object_object_del(copy, "columnOrder");
-    json_object_object_del(copy, "firstFile");
-    dc_code st = digest_json(digest, copy, text, err);
+    json_object *copy = json_object_new_object();
+    dc_code st = copy ? DC_OK : dc_fail_memory(err);
+    json_object_iter member;
+    json_object_object_foreachC (split, member) {
+        if (st != DC_OK || !identifies_input(member.key)) continue;
+        if (json_object_object_add(copy, member.key, member.val) == 0)
+            json_object_get(member.val);
+        else
+            st = dc_fail_memory(err);
+    }
+    if (st == DC_OK) st = digest_json(digest, copy, text, err);
     json_object_put(copy);
     return st;
 }

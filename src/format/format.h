@@ -15,6 +15,12 @@ typedef struct dc_file_range {
     uint64_t rows_before; /* lines or rows, where the format knows them */
 } dc_file_range;
 
+/* The rows at the top of a text file that has no header. */
+typedef struct dc_row_width {
+    size_t fields;       /* 0 if it is unknown, or does not matter */
+    bool splits_numbers; /* each of those rows has two fields that read as one number: 1,250.00 */
+} dc_row_width;
+
 typedef struct dc_read_request {
     const dc_context *ctx;
     const void *settings;
@@ -27,7 +33,8 @@ typedef struct dc_read_request {
     /* Optional. For each column that is given, as far as this list goes, the type that the writer
      * takes, or NULL. It says how to read text that has no declared type. */
     dc_schema target;
-    size_t table_width; /* how many columns the file's table has, or 0 */
+    size_t table_width;  /* how many columns the file's table has, or 0 */
+    dc_row_width *width; /* optional: a format that knows it sets it */
 } dc_read_request;
 
 typedef struct dc_fact {

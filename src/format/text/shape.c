@@ -20,6 +20,31 @@ static uint32_t filled_fields(const dc_text_dialect *dialect, const dc_text_inde
     return count;
 }
 
+static size_t digits_from(dc_slice text, size_t start)
+{
+    size_t end = start;
+    while (end < text.size && text.data[end] >= '0' && text.data[end] <= '9') end++;
+    return end - start;
+}
+
+static bool are_digit_groups(dc_slice high, dc_slice low)
+{
+    size_t sign = high.size > 0 && *high.data == '-', digits = digits_from(high, sign);
+    return digits >= 1 && digits <= 3 && sign + digits == high.size && digits_from(low, 0) == 3 &&
+           (low.size == 3 || low.data[3] == '.');
+}
+
+static uint32_t first_split_number(const dc_text_dialect *dialect, const dc_text_index *index,
+                                   const dc_text_row *row)
+{
+    if (!dc_slice_equal(dialect->delimiter, dc_slice_of(","))) return UINT32_MAX;
+    for (uint32_t i = 0; i + 1 < row->fields; i++)
+        if (are_digit_groups(dc_text_field(dialect, index, row, i),
+                             dc_text_field(dialect, index, row, i + 1)))
+            return i;
+    return UINT32_MAX;
+}
+
 dc_text_sample dc_text_sample_of(const dc_text_dialect *dialect, const dc_text_index *index,
                                  size_t first_row)
 {
@@ -28,6 +53,7 @@ dc_text_sample dc_text_sample_of(const dc_text_dialect *dialect, const dc_text_i
          i < index->row_count && sample.count < DC_TEXT_SAMPLE_ROWS;
          i = dc_text_next_filled_row(index, i + 1)) {
         sample.rows[sample.count].fields = index->rows[i].fields;
+        sample.rows[sample.count].split = first_split_number(dialect, index, &index->rows[i]);
         sample.rows[sample.count++].filled = filled_fields(dialect, index, &index->rows[i]);
     }
     return sample;
@@ -112,6 +138,18 @@ dc_text_shape dc_text_shape_of(const dc_read_request *request, const dc_text_sam
         shape.most = shape.padded = SIZE_MAX;
     }
     return shape;
+}
+
+dc_row_width dc_text_row_width(const dc_text_shape *shape, const dc_text_sample *sample)
+{
+    if (shape->most == SIZE_MAX) return (dc_row_width){0};
+    size_t usual = 0, split = 0;
+    for (size_t i = 0; i < sample->count; i++) {
+        if (sample->rows[i].fields != shape->width) continue;
+        usual++;
+        split += sample->rows[i].split < shape->needed;
+    }
+    return (dc_row_width){shape->width, usual > 0 && split == usual};
 }
 
 static bool note_row(dc_notes *notes, size_t row, const char *reason, const char *hint)

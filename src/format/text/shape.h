@@ -15,6 +15,7 @@ typedef struct dc_text_sample {
     struct {
         uint32_t fields;
         uint32_t filled; /* the fields up to the last that is not empty */
+        uint32_t split;  /* the first field that may be the start of a number like 1,250.00 */
     } rows[DC_TEXT_SAMPLE_ROWS];
 } dc_text_sample;
 
@@ -35,6 +36,9 @@ typedef struct dc_text_shape {
 /* `header_width` is 0 if there is no header. */
 dc_text_shape dc_text_shape_of(const dc_read_request *request, const dc_text_sample *sample,
                                size_t header_width, size_t needed);
+
+/* For a file with no header. */
+dc_row_width dc_text_row_width(const dc_text_shape *shape, const dc_text_sample *sample);
 
 static inline bool dc_text_shape_fits(const dc_text_shape *shape, const dc_text_row *row)
 {

@@ -406,6 +406,8 @@ static dc_status start_reading(text_source *self, const dc_read_request *request
         DC_TRY(next_entry(self, &self->head, &more, err));
     DC_TRY(bind_columns(self, request, err));
     choose_row_rules(self, request);
+    if (request->width && !self->settings->has_header)
+        *request->width = dc_text_row_width(&self->shape, &self->head.sample);
     if (self->settings->check_format && range->start == 0)
         dc_text_head_warn(&self->head, self->demand.fields, request);
     self->row_bytes = records->index.consumed / (records->index.row_count + 1) + 1;

@@ -1,5 +1,5 @@
-/* A job that takes columns by index reads the wrong ones from a file that has them elsewhere. Where
- * files name their columns, each is therefore compared with the first. */
+/* A job that takes columns by index reads the wrong ones from a file that has them elsewhere. Each
+ * file is therefore compared with the first: by its names, or else by the width of its rows. */
 #ifndef DC_PLUGINS_FILE_MOVED_COLUMNS_H
 #define DC_PLUGINS_FILE_MOVED_COLUMNS_H
 
@@ -7,11 +7,12 @@
 
 #include "plugins/file/source.h"
 
-/* The names that the job's columns have in the first file. Tasks share it. */
+/* Tasks share it. */
 typedef struct dc_first_file {
     pthread_mutex_t lock;
     bool known;
-    dc_strings names;
+    dc_strings names; /* of the job's columns */
+    dc_row_width width;
     dc_arena arena;
 } dc_first_file;
 

@@ -324,7 +324,7 @@ static dc_status plan_files(file_reader *self, const dc_buf *list, dc_arena *are
         if (files[i].size > 0) DC_TRY(check_partitions(self, files[i].name, arena, err));
         DC_TRY(dc_file_split_plan(&self->set, self->setup.ctx, &files[i], task_bytes, splits, err));
     }
-    if (self->check_header && takes_by_index(self) && files_have_names(self))
+    if (takes_by_index(self) && (self->check_header || !files_have_names(self)))
         DC_TRY(dc_moved_columns_stamp(splits, err));
     return dc_column_order_stamp(self->columns.order, splits, err);
 }

@@ -21,6 +21,7 @@ typedef struct file_source {
     dc_arena arena;
     dc_file_split split;
     dc_source *stored;
+    dc_row_width width;
     size_t *positions; /* of the stored columns among ours */
     fixed_column *fixed;
     size_t fixed_count;
@@ -86,6 +87,11 @@ static void source_free(dc_source *source)
     dc_input_free(self->split.input);
     dc_arena_release(&self->arena);
     free(self);
+}
+
+dc_row_width dc_file_source_width(const dc_source *source)
+{
+    return ((const file_source *)source)->width;
 }
 
 dc_status dc_source_names(const dc_source *source, dc_arena *arena, dc_strings *out, dc_error *err)
@@ -163,6 +169,7 @@ static dc_status open_stored(file_source *self, const dc_file_set *set, const dc
         .input = self->split.input,
         .range = self->split.whole ? NULL : &self->split.range,
         .table_width = columns->table_width,
+        .width = &self->width,
     };
     DC_TRY((columns->all ? request_all : request_listed)(self, columns, &request, err));
     DC_TRY(set->format->open(&request, &self->stored, err));

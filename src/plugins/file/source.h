@@ -41,5 +41,7 @@ dc_status dc_file_source_open(const dc_file_set *set, const dc_context *ctx,
 dc_status dc_file_source_open_take(const dc_file_set *set, const dc_context *ctx,
                                    const dc_file_columns *columns, json_object *split,
                                    dc_arena *arena, dc_source **out, dc_error *err);
+/* Of a source that one of those has opened. */
+dc_row_width dc_file_source_width(const dc_source *source);
 
 #endif

@@ -113,6 +113,28 @@ def test_what_splits_say_of_the_first_file_is_no_part_of_the_fingerprint(decant,
     assert head["fingerprint"] == hashlib.sha256(text.encode()).hexdigest()
 
 
+def read_files(decant, tmp_path, target, texts, **options):
+    for number, text in enumerate(texts):
+        (tmp_path / f"{number}.csv").write_text(text)
+    reader = text_reader(tmp_path / "?.csv", ["long", "double"], **options)
+    return decant.run(job(reader, text_writer(target)))
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_file_in_which_every_row_has_shifted_stops_the_job(decant, tmp_path, target, order):
+    texts = ["1,10.50\n", "2,1,250.00\n3,-12,000\n"][::order]
+
+    read_files(decant, tmp_path, target, texts).failed("more fields", "unevenRows")
+    read_files(decant, tmp_path, target, texts, unevenRows="read").ok()
+
+
+@pytest.mark.parametrize(
+    "texts", [["1,10\n", "2,20,new\n"], ["1,10\n", "2,20,300\n3,30,4\n"], ["1,100\n", "2,200,x\n"]]
+)
+def test_a_file_may_have_gained_a_column(decant, tmp_path, target, texts):
+    read_files(decant, tmp_path, target, texts).ok()
+
+
 def test_a_row_with_fewer_fields_than_the_header_has_shifted(copier):
     text = "id,branch,amount,fee\n1,7,5,1\n2,250,3\n"
 
