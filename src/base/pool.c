@@ -78,6 +78,11 @@ void dc_pool_free(dc_pool *pool)
     free(pool);
 }
 
+size_t dc_pool_thread_count(const dc_pool *pool)
+{
+    return pool->thread_count;
+}
+
 void dc_pool_submit(dc_pool *pool, dc_work *work)
 {
     if (!pool) {

@@ -17,6 +17,7 @@ typedef struct dc_work {
 dc_status dc_pool_new(size_t threads, dc_pool **out, dc_error *err);
 /* All work must have been waited for. */
 void dc_pool_free(dc_pool *pool);
+size_t dc_pool_thread_count(const dc_pool *pool);
 
 /* With a NULL pool, the work runs at once. */
 void dc_pool_submit(dc_pool *pool, dc_work *work);

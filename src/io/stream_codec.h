@@ -2,6 +2,7 @@
 #ifndef DC_IO_STREAM_CODEC_H
 #define DC_IO_STREAM_CODEC_H
 
+#include "base/pool.h"
 #include "io/stream.h"
 
 typedef enum dc_stream_codec {
@@ -32,8 +33,17 @@ dc_stream_codec dc_stream_codec_of_magic(dc_slice start);
 /* Borrows `source`. Not for plain or zip files. Damage is DC_ERR_CORRUPT, and names no file. */
 dc_status dc_stream_decompress(dc_stream_codec codec, dc_stream *source, dc_stream **out,
                                dc_error *err);
-/* Borrows `target`. Not for plain files. A zip file gets one entry, named as the file. */
-dc_status dc_output_compress(dc_stream_codec codec, dc_output *target, dc_output **out,
+
+typedef struct dc_compression {
+    dc_stream_codec codec;
+    dc_pool *helpers;    /* compress and write while the caller goes on; or NULL */
+    size_t memory_bytes; /* about how much may be held back */
+} dc_compression;
+
+/* Borrows `target`, which the caller leaves alone until the result is finished or freed. An error
+ * may be that of an earlier write, and only freeing may follow it. A zip file gets one entry, named
+ * as the file. */
+dc_status dc_output_compress(const dc_compression *how, dc_output *target, dc_output **out,
                              dc_error *err);
 
 /* The files in a zip archive, in order, less folders and what macOS adds. */

@@ -1,4 +1,4 @@
-/* Containers of compressed blocks: Hadoop's BlockCompressorStream, lzop, and Snappy's framing. */
+/* Reads containers of blocks: Hadoop's BlockCompressorStream, lzop, and Snappy's framing. */
 #include <isa-l/crc.h>
 #include <stdlib.h>
 #include <zlib.h>
@@ -9,8 +9,6 @@
 
 enum {
     BLOCK_MAX_BYTES = 64 << 20,
-    /* With its overhead, a block must fit the 256 KiB buffer of Hadoop's decompressors. */
-    WRITTEN_BLOCK_BYTES = 128 << 10,
     LZ4_FRAME_MAGIC = 0x04224D18,
 
     SNAPPY_COMPRESSED = 0x00,
@@ -217,56 +215,6 @@ dc_status dc_blocks_reader_new(dc_stream_codec codec, dc_stream *source, dc_stre
     block_reader *self = malloc(sizeof *self);
     if (!self) return dc_fail_memory(err);
     *self = (block_reader){.base = {&ops}, .container = codec, .source = source};
-    dc_code st = dc_codec_new(block_codec(codec), &self->codec, err);
-    if (st == DC_OK)
-        *out = &self->base;
-    else
-        free(self);
-    return st;
-}
-
-/* Writes Hadoop's blocks, of one chunk each. */
-typedef struct block_writer {
-    dc_output base;
-    dc_output *target;
-    dc_codec *codec;
-    dc_buf block;
-} block_writer;
-
-static dc_status writer_write(dc_output *output, const void *bytes, size_t size, dc_error *err)
-{
-    block_writer *self = (block_writer *)output;
-    for (size_t at = 0; at < size; at += WRITTEN_BLOCK_BYTES) {
-        dc_slice text = {(const char *)bytes + at, DC_MIN(size - at, (size_t)WRITTEN_BLOCK_BYTES)};
-        DC_TRY(dc_buf_resize(&self->block, 8, 1, err));
-        DC_TRY(dc_codec_compress(self->codec, text, &self->block, err));
-        dc_store_be(self->block.data, text.size, 4);
-        dc_store_be(self->block.data + 4, self->block.size - 8, 4);
-        DC_TRY(dc_output_write(self->target, self->block.data, self->block.size, err));
-    }
-    return DC_OK;
-}
-
-static dc_status writer_finish(dc_output *output, dc_error *err)
-{
-    return DC_OK;
-}
-
-static void writer_free(dc_output *output)
-{
-    block_writer *self = (block_writer *)output;
-    dc_codec_free(self->codec);
-    dc_buf_release(&self->block);
-    free(self);
-}
-
-dc_status dc_blocks_writer_new(dc_stream_codec codec, dc_output *target, dc_output **out,
-                               dc_error *err)
-{
-    static const dc_output_ops ops = {writer_write, writer_finish, writer_free};
-    block_writer *self = malloc(sizeof *self);
-    if (!self) return dc_fail_memory(err);
-    *self = (block_writer){.base = {.ops = &ops, .name = target->name}, .target = target};
     dc_code st = dc_codec_new(block_codec(codec), &self->codec, err);
     if (st == DC_OK)
         *out = &self->base;

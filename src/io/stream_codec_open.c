@@ -8,10 +8,9 @@ dc_status dc_stream_decompress(dc_stream_codec codec, dc_stream *source, dc_stre
     return dc_pump_reader_new(codec, dc_slice_of(""), source, out, err);
 }
 
-dc_status dc_output_compress(dc_stream_codec codec, dc_output *target, dc_output **out,
+dc_status dc_output_compress(const dc_compression *how, dc_output *target, dc_output **out,
                              dc_error *err)
 {
-    if (codec == DC_STREAM_ZIP) return dc_zip_writer_new(target, out, err);
-    if (codec >= DC_STREAM_HADOOP_SNAPPY) return dc_blocks_writer_new(codec, target, out, err);
-    return dc_pump_writer_new(codec, target, out, err);
+    if (how->codec == DC_STREAM_ZIP) return dc_zip_writer_new(how, target, out, err);
+    return dc_ring_writer_new(how, target, out, err);
 }

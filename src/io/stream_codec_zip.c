@@ -1,8 +1,8 @@
 /* Zip archives. libzip reads them. It writes only to a file that can seek, so the few records
  * around a streamed entry are written here (APPNOTE.TXT, section 4.3). */
+#include <isa-l/crc.h>
 #include <stdlib.h>
 #include <zip.h>
-#include <zlib.h>
 
 #include "base/cursor.h"
 #include "io/stream_codec_parts.h"
@@ -147,7 +147,7 @@ typedef struct zip_writer {
     dc_output *deflater;
     dc_slice name;
     uint64_t data_start;
-    uLong crc;
+    uint32_t crc;
 } zip_writer;
 
 static char *put(char *at, uint64_t value, size_t width)
@@ -203,7 +203,7 @@ static dc_status writer_finish(dc_output *output, dc_error *err)
 static dc_status writer_write(dc_output *output, const void *bytes, size_t size, dc_error *err)
 {
     zip_writer *self = (zip_writer *)output;
-    self->crc = crc32_z(self->crc, bytes, size);
+    self->crc = crc32_gzip_refl(self->crc, bytes, size);
     return dc_output_write(self->deflater, bytes, size, err);
 }
 
@@ -221,7 +221,8 @@ static dc_slice entry_name(const char *path)
     return name.size == 0 || name.size > NAME_MAX_BYTES ? dc_slice_of("data") : name;
 }
 
-dc_status dc_zip_writer_new(dc_output *target, dc_output **out, dc_error *err)
+dc_status dc_zip_writer_new(const dc_compression *how, dc_output *target, dc_output **out,
+                            dc_error *err)
 {
     static const dc_output_ops ops = {writer_write, writer_finish, writer_free};
     zip_writer *self = malloc(sizeof *self);
@@ -235,7 +236,7 @@ dc_status dc_zip_writer_new(dc_output *target, dc_output **out, dc_error *err)
     at = mempcpy(at, self->name.data, self->name.size);
     dc_code st = dc_output_write(target, header, (size_t)(at - header), err);
     self->data_start = target->size;
-    if (st == DC_OK) st = dc_pump_writer_new(DC_STREAM_ZIP, target, &self->deflater, err);
+    if (st == DC_OK) st = dc_ring_writer_new(how, target, &self->deflater, err);
     if (st == DC_OK)
         *out = &self->base;
     else

@@ -11,9 +11,9 @@ enum {
 typedef struct text_sink {
     dc_sink base;
     const dc_text_write_settings *settings;
-    dc_output *output; /* the file, or the compressor before it */
-    dc_output *compressor;
-    dc_encoder *encoder; /* NULL for UTF-8 */
+    dc_output *output;     /* the file, or the compressor before it */
+    dc_output *compressor; /* also for plain text, if helpers can do the writing */
+    dc_encoder *encoder;   /* NULL for UTF-8 */
     size_t flush_bytes;
     bool rehearsal;
     uint64_t rows_written;
@@ -210,11 +210,12 @@ static dc_status put_header(text_sink *self, dc_error *err)
     return put_fixed(self, dc_buf_slice(line), "\"header\"", err);
 }
 
-static dc_status start_file(text_sink *self, dc_error *err)
+static dc_status start_file(text_sink *self, const dc_write_request *request, dc_error *err)
 {
     const dc_text_write_settings *settings = self->settings;
-    if (settings->codec != DC_STREAM_PLAIN && !self->rehearsal) {
-        DC_TRY(dc_output_compress(settings->codec, self->output, &self->compressor, err));
+    dc_compression how = {settings->codec, request->ctx->helpers, request->memory_bytes};
+    if ((how.codec != DC_STREAM_PLAIN || how.helpers) && !self->rehearsal) {
+        DC_TRY(dc_output_compress(&how, self->output, &self->compressor, err));
         self->output = self->compressor;
     }
     if (settings->charset != DC_CHARSET_UTF8)
@@ -237,7 +238,7 @@ dc_status dc_text_sink_open(const dc_write_request *request, dc_sink **out, dc_e
         .rehearsal = request->rehearsal,
         .flush_bytes = DC_MIN(DC_MAX(request->memory_bytes, (size_t)1), (size_t)FLUSH_BYTES),
     };
-    dc_code st = start_file(self, err);
+    dc_code st = start_file(self, request, err);
     if (st == DC_OK)
         *out = &self->base;
     else
