@@ -259,6 +259,7 @@ static dc_status deliver(dc_flow *flow, dc_batch *batch, dc_sink *sink, dc_error
                          dc_error *err)
 {
     dc_notes *notes = &flow->sink_notes;
+    batch->unhashed = !flow->tally->hashed;
     DC_TRY(sink->ops->write(sink, batch, notes, err));
     if (batch->rows < flow->read.rows)
         for (size_t i = 0; i < dc_notes_count(notes); i++) {

@@ -12,7 +12,8 @@ static dc_status keep(dc_parcel *parcel, const dc_buf *from, size_t size, dc_buf
     const size_t slack = _Alignof(max_align_t) - 1;
     char *bytes = dc_arena_bytes(&parcel->memory, size + slack);
     if (!bytes) return dc_fail_memory(err);
-    *out = (dc_buf){memcpy(bytes + (-(uintptr_t)bytes & slack), from->data, size), size};
+    *out = (dc_buf){bytes + (-(uintptr_t)bytes & slack), size};
+    if (size > 0) memcpy(out->data, from->data, size);
     parcel->bytes += size;
     return DC_OK;
 }
@@ -45,6 +46,58 @@ static dc_status keep_text(dc_parcel *parcel, dc_column *column, size_t *text_by
     return DC_OK;
 }
 
+/* A flag for each row of a child: 1 if no value of the parent holds the row. */
+static char *find_unused(dc_parcel *parcel, const dc_column *parent, const char *parent_unused,
+                         size_t rows)
+{
+    char *unused = dc_arena_bytes(&parcel->memory, rows);
+    if (!unused) return NULL;
+    parcel->bytes += rows;
+    memset(unused, 1, rows);
+    for (uint32_t row = 0; row < parent->rows; row++) {
+        if ((parent_unused && parent_unused[row]) || dc_column_is_null(parent, row)) continue;
+        if (parent->type->kind == DC_STRUCT) {
+            unused[row] = 0;
+        } else {
+            dc_span span = DC_VALUES(parent, dc_span)[row];
+            if (span.count > 0) memset(unused + span.start, 0, span.count);
+        }
+    }
+    return unused;
+}
+
+/* Under a nested NULL lie undefined values, which `unused` flags, so that none is followed. */
+static dc_status keep_column(dc_parcel *parcel, const dc_type *type, const dc_column *from,
+                             size_t rows, const char *unused, dc_column *copy, size_t *text_bytes,
+                             dc_error *err)
+{
+    *copy = (dc_column){type, rows, from->has_nulls};
+    parcel->bytes += sizeof *copy;
+    size_t size = rows * dc_type_width(type);
+    if (unused) *text_bytes += size; /* a few rows can have very many items */
+    if (*text_bytes > MAX_COPIED_BYTES) return DC_OK;
+    if (from->has_nulls) DC_TRY(keep(parcel, &from->nulls, rows, &copy->nulls, err));
+    DC_TRY(keep(parcel, &from->values, size, &copy->values, err));
+    if (dc_kind_has_slices(type->kind)) {
+        for (size_t row = 0; unused && row < rows; row++)
+            if (unused[row]) DC_VALUES(copy, dc_slice)[row].size = 0;
+        return keep_text(parcel, copy, text_bytes, err);
+    }
+    if (!dc_kind_is_nested(type->kind)) return DC_OK;
+
+    copy->children = dc_arena_alloc(&parcel->memory, type->children.count, sizeof *copy->children);
+    if (!copy->children) return dc_fail_memory(err);
+    for (size_t i = 0; i < type->children.count; i++) {
+        const dc_column *child = &from->children[i];
+        size_t child_rows = type->kind == DC_STRUCT ? rows : child->rows;
+        const char *child_unused = find_unused(parcel, copy, unused, child_rows);
+        if (!child_unused) return dc_fail_memory(err);
+        DC_TRY(keep_column(parcel, type->children.fields[i].type, child, child_rows, child_unused,
+                           &copy->children[i], text_bytes, err));
+    }
+    return DC_OK;
+}
+
 /* Gives up on too much text: a transformer can make far more than the source said it had read. */
 static dc_status keep_batch(dc_parcel *parcel, const dc_schema *schema, const dc_batch *batch,
                             bool *kept, dc_error *err)
@@ -53,19 +106,13 @@ static dc_status keep_batch(dc_parcel *parcel, const dc_schema *schema, const dc
     const dc_column **columns =
         (const dc_column **)dc_arena_alloc(&parcel->memory, batch->width, sizeof(dc_column *));
     if (!copies || !columns) return dc_fail_memory(err);
-    parcel->bytes += batch->width * sizeof *copies;
 
     size_t text_bytes = 0;
     for (size_t i = 0; i < batch->width; i++) {
-        const dc_column *from = batch->columns[i];
-        dc_column *copy = &copies[i];
-        *copy = (dc_column){schema->fields[i].type, batch->rows, from->has_nulls};
-        if (from->has_nulls) DC_TRY(keep(parcel, &from->nulls, batch->rows, &copy->nulls, err));
-        size_t size = batch->rows * dc_type_width(copy->type);
-        DC_TRY(keep(parcel, &from->values, size, &copy->values, err));
-        if (dc_kind_has_slices(copy->type->kind)) DC_TRY(keep_text(parcel, copy, &text_bytes, err));
+        DC_TRY(keep_column(parcel, schema->fields[i].type, batch->columns[i], batch->rows, NULL,
+                           &copies[i], &text_bytes, err));
         if (text_bytes > MAX_COPIED_BYTES) return DC_OK;
-        columns[i] = copy;
+        columns[i] = &copies[i];
     }
     *kept = true;
     dc_batch whole = {.rows = batch->rows, .width = batch->width, .columns = columns};
@@ -95,20 +142,12 @@ static dc_status wait_for_helper(dc_backlog *backlog, dc_error *err)
     return backlog->failure.code;
 }
 
-/* A copy of huge rows would double the memory that they take. Under a nested NULL lie undefined
- * values, which a copy would have to tell from the others. */
-static bool is_fit_to_copy(const dc_batch *batch)
-{
-    for (size_t i = 0; i < batch->width; i++)
-        if (dc_kind_is_nested(batch->columns[i]->type->kind)) return false;
-    return batch->bytes <= MAX_COPIED_BYTES;
-}
-
 dc_status dc_backlog_add(dc_backlog *backlog, const dc_batch *batch, dc_error *err)
 {
     if (batch->rows == 0) return DC_OK;
     bool kept = false;
-    if (backlog->helpers && is_fit_to_copy(batch))
+    /* A copy of huge rows would double the memory that they take. */
+    if (backlog->helpers && batch->bytes <= MAX_COPIED_BYTES)
         DC_TRY(keep_batch(&backlog->open, backlog->schema, batch, &kept, err));
     if (!kept) {
         DC_TRY(dc_backlog_drain(backlog, err));

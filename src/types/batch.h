@@ -24,6 +24,7 @@ typedef struct dc_batch {
     const uint64_t *positions; /* ... unless this gives each one */
     const dc_slice *records;   /* each row as it was written, or NULL */
     uint64_t bytes;            /* about how much data the rows hold */
+    bool unhashed;             /* for a sink: nobody will look at its `spelled` */
 } dc_batch;
 
 typedef struct dc_source dc_source;

@@ -19,6 +19,9 @@ void dc_cast_free(dc_cast *cast);
 dc_status dc_cast_run(dc_cast *cast, const dc_column *in, size_t column, dc_notes *notes,
                       const dc_column **out, dc_error *err);
 
+/* Whether the cast prints every value as it is, and so never makes a note. */
+bool dc_cast_only_prints(const dc_cast *cast);
+
 /* The type that values stored as `stored` have once a reader's column has declared them. It is
  * `stored` if `declared` is NULL or says nothing more, as "double" says nothing of a DECIMAL. */
 const dc_type *dc_cast_declared_type(const dc_type *stored, const dc_type *declared);

@@ -84,6 +84,8 @@ static dc_status bind(dc_text_cells *cells, const dc_type *type, dc_text_workspa
     if (!dc_kind_is_text(type->kind) && stored->kind != DC_BINARY)
         DC_TRY(dc_cast_new(type, stored, rules, &cells->cast, err));
     cells->harmless = is_harmless(alphabet_of(type->kind, rules), guard);
+    cells->certain = cells->harmless && !settings->always_quote && cells->cast &&
+                     dc_cast_only_prints(cells->cast);
     cells->printed = stored;
     cells->rules = rules;
     cells->type = type;
@@ -215,4 +217,11 @@ dc_status dc_text_cells_make(dc_text_cells *cells, const dc_column *in, dc_text_
         DC_TRY(dc_text_reread_new(settings, cells->type, cells->printed, cells->rules,
                                   &cells->reread, err));
     return dc_text_reread_run(cells->reread, cells->written, &cells->spelled, &cells->stored, err);
+}
+
+dc_status dc_text_cells_print(dc_text_cells *cells, const dc_column *in, const dc_column **out,
+                              dc_error *err)
+{
+    dc_notes none = {0};
+    return dc_cast_run(cells->cast, in, cells->position, &none, out, err);
 }

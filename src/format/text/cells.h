@@ -22,6 +22,7 @@ typedef struct dc_text_cells {
     dc_cast *cast;          /* or NULL */
     dc_text_guard guard;
     bool harmless; /* whatever the values */
+    bool certain;  /* every value is written as it prints, with no note */
     dc_slice null_text;
     dc_column own;
 
@@ -38,5 +39,8 @@ void dc_text_cells_release(dc_text_cells *cells);
 /* The results are valid until the next call. */
 dc_status dc_text_cells_make(dc_text_cells *cells, const dc_column *in, dc_text_workspace *work,
                              dc_notes *notes, dc_error *err);
+/* The same for `certain` cells and a column of their type. It touches nothing that they share. */
+dc_status dc_text_cells_print(dc_text_cells *cells, const dc_column *in, const dc_column **out,
+                              dc_error *err);
 
 #endif

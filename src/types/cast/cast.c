@@ -101,6 +101,11 @@ dc_status dc_cast_run(dc_cast *cast, const dc_column *in, size_t column, dc_note
     return cast->run(cast, out, err);
 }
 
+bool dc_cast_only_prints(const dc_cast *cast)
+{
+    return cast->run == dc_cast_values && cast->kernel.run && cast->kernel.text_size > 0;
+}
+
 dc_status dc_cast_run_kernel(dc_cast *cast, size_t *left, dc_error *err)
 {
     const dc_column *in = cast->in;

@@ -17,7 +17,7 @@ from harness import data_files, text_writer
 def make_rows():
     """Enough for several blocks of each of Hadoop's codecs."""
     rng = random.Random(5)
-    return [[str(i), f"转账 {rng.getrandbits(200):x}"] for i in range(9000)]
+    return [[str(i), f"转账 {rng.getrandbits(200):x}"] for i in range(13_000)]
 
 
 ROWS = make_rows()
@@ -89,6 +89,18 @@ def test_python_unpacks_what_we_write(copier, target, codec):
     copier.write(ROWS, text_writer(target, compress=codec)).ok()
     assert UNPACKERS[codec](only_bytes(target)) == TEXT
     assert "." not in data_files(target)[0].name
+
+
+def test_gzip_of_many_blocks_is_one_member_and_about_as_small_as_gzips(copier, target):
+    rng = random.Random(6)
+    rows = [[str(i), f"{rng.getrandbits(30)}.{rng.getrandbits(50)}"] for i in range(60_000)]
+    text = "".join(f"{number},{amount}\n" for number, amount in rows).encode()
+    copier.write(rows, hive_writer(target, COLUMNS, fieldDelimiter=",", compress="gzip")).ok()
+
+    first_member = zlib.decompressobj(wbits=31)
+    assert first_member.decompress(only_bytes(target)) == text
+    assert first_member.eof and not first_member.unused_data
+    assert len(only_bytes(target)) <= 1.08 * len(gzip.compress(text, 6))
 
 
 def hadoop_codec(spark, class_name):

@@ -4,9 +4,10 @@
 #include "format/parquet/format.h"
 #include "write_tables.h"
 
-#define FLAT_TYPES                                                                                 \
+#define TYPES                                                                                      \
     "struct<flag:boolean,medium:int,single:float,cents:decimal(18,2),huge:decimal(38,10),"         \
-    "text:string,code:char(9),bytes:binary,day:date,moment:timestamp>"
+    "text:string,code:char(9),bytes:binary,day:date,moment:timestamp,"                             \
+    "tags:array<string>,parts:map<string,struct<size:int,notes:array<string>>>>"
 
 enum {
     BATCHES = 60
@@ -24,7 +25,7 @@ static dc_status write_batches(writing how, dc_pool *helpers, dc_output *output,
                                dc_error *err)
 {
     table made;
-    table_init(&made, FLAT_TYPES, 1 << 28);
+    table_init(&made, TYPES, 1 << 28);
     json_object *options = test_json(how.options);
     dc_context ctx = {.helpers = helpers};
     dc_write_request request = {.ctx = &ctx, .output = output, .memory_bytes = how.memory_bytes};
