@@ -2,6 +2,12 @@
 
 #include "types/number.h"
 
+/* A total has as many digits as its longest value, and goes into the receipt. */
+enum {
+    MAX_TEXT_BYTES = 2 * DC_NUMBER_MAX_ZEROS,
+    MAX_NUMERIC_BYTES = 150000, /* more than PostgreSQL's, whose own totals must agree with ours */
+};
+
 typedef struct reckoning {
     dc_buf rows;
     dc_column picked;
@@ -9,6 +15,13 @@ typedef struct reckoning {
     dc_notes notes;
     dc_buf text;
 } reckoning;
+
+static bool is_too_long(const dc_column *column, size_t row)
+{
+    dc_kind kind = column->type->kind;
+    return dc_kind_has_slices(kind) && !dc_column_is_null(column, row) &&
+           DC_VALUES(column, dc_slice)[row].size > (kind == DC_NUMERIC ? MAX_NUMERIC_BYTES : MAX_TEXT_BYTES);
+}
 
 /* `*out` has a row per entry, and is NULL if no value of the source's type is a number. */
 static dc_status read_exactly(reckoning *r, const dc_column *source, const dc_cast_rules *rules,
@@ -25,6 +38,8 @@ static dc_status read_exactly(reckoning *r, const dc_column *source, const dc_ca
         rows[i] = DC_BUF_ITEMS(entries, dc_balance_entry)[i].source_row;
     DC_TRY(dc_column_init(&r->picked, source->type, err));
     DC_TRY(dc_column_gather(source, rows, count, &r->picked, err));
+    for (size_t i = 0; i < count; i++)
+        if (is_too_long(source, rows[i])) dc_column_set_null(&r->picked, i);
     return dc_cast_run(r->cast, &r->picked, 0, &r->notes, out, err);
 }
 
@@ -48,6 +63,7 @@ dc_status dc_balance_add(dc_column_tally *tally, const dc_column *source,
     dc_code st = read_exactly(&r, source, rules, entries, &exact, err);
     for (size_t i = 0; st == DC_OK && i < DC_BUF_COUNT(entries, dc_balance_entry); i++) {
         const dc_balance_entry *entry = &DC_BUF_ITEMS(entries, dc_balance_entry)[i];
+        if (entry->part == DC_BALANCE_ROUNDING && is_too_long(source, entry->source_row)) continue;
         dc_sum *sum = tally->balance[entry->part];
         st = add_value(&r, sum, exact, i, false, err);
         if (st == DC_OK) st = add_value(&r, sum, written, entry->written_row, true, err);
