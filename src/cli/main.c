@@ -1,6 +1,8 @@
 /* Picks the command, gives it a log and the signals, and turns its outcome into an exit code. */
+#include <malloc.h>
 #include <signal.h>
 #include <strings.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "app/bundle.h"
@@ -109,8 +111,20 @@ static int run_command(const dc_command *command, int argc, char **argv)
     return code;
 }
 
+/* glibc reserves 64 MB of address space for each thread's own heap, and ulimit -v counts them all.
+ * Channels allocate so seldom that they can share one. */
+static void spare_address_space(void)
+{
+#ifdef M_ARENA_MAX
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
+        (void)mallopt(M_ARENA_MAX, 1);
+#endif
+}
+
 int main(int argc, char **argv)
 {
+    spare_address_space();
     dc_bundle_export_paths();
     if (argc < 2) {
         dc_help_print_overview(stderr);
