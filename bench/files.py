@@ -1,12 +1,13 @@
 """The parts of the benchmark that go from files to files."""
 
+import json
 import subprocess
 from pathlib import Path
 
 from bench import floor
-from bench.jobs import CHANNELS, DECANT, Conversion, run
-from bench.measure import Bench, Entrant, Goal, Timing, empty_folder
-from bench.tables import TABLES, Data, make, repeated
+from bench.jobs import CHANNELS, DECANT, Conversion, job_file, reader, run, writer
+from bench.measure import ROOT, Bench, Entrant, Goal, Timing, empty_folder
+from bench.tables import TABLES, Data, Table, make, repeated
 
 ONE_CHANNEL = "decant, 1 channel"
 ONE_CORE = "decant, 1 core"
@@ -56,11 +57,24 @@ def against_pyarrow(bench: Bench, timings: dict[str, Timing], share: float) -> N
     bench.at_most(f"{ours.work}: CPU time over pyarrow's", ours.cpu / timings["pyarrow"].cpu, share)
 
 
+def from_pyarrows_orc(bench: Bench, data: Data) -> dict[str, Timing]:
+    there = Conversion(bench, data, data.csv, ("csv", "orc"))
+    output = empty_folder(there.output("pyarrow"))
+    subprocess.run(there.peer("pyarrow").commands[0], check=True, cwd=ROOT)
+    source = output.replace(empty_folder(bench.scratch / "input.pyarrow.orc"))
+    way = Conversion(bench, data, source, ("orc", "csv"))
+    return bench.race(
+        f"{data.table.name}, pyarrow's ORC to CSV",
+        {"decant": way.decant(), "pyarrow": way.peer("pyarrow")},
+    )
+
+
 def ledger(bench: Bench) -> None:
     data = bench.data("ledger")
     there, back = race_to_and_from_orc(bench, data, ["pyarrow", "Spark"])
-    against_pyarrow(bench, there, 1 / 4)
+    against_pyarrow(bench, there, 1 / 5)
     against_pyarrow(bench, back, 1 / 3)
+    against_pyarrow(bench, from_pyarrows_orc(bench, data), 1 / 3.5)
 
     for timings in (there, back):
         ours = timings["decant"]
@@ -156,6 +170,24 @@ def copy_and_verify(bench: Bench, work: str, data: Data, rounds: int) -> Timing:
     return copy
 
 
+def copy_columns(bench: Bench, count: int) -> Timing:
+    table = Table("columns", {f"column_{n}": "bigint" for n in range(count)}, "", 1)
+    data = Data(table, bench.scratch / "columns.csv", ())
+    rows = 100
+    data.csv.write_text((",".join(map(str, range(count))) + "\n") * rows)
+    output = empty_folder(bench.scratch / "columns.orc")
+    job = job_file(bench, reader(data, data.csv, "csv"), writer(data, output, "orc"), 1)
+
+    def check() -> float:
+        receipt = json.loads(job.with_suffix(".receipt").read_bytes())
+        if (receipt["rows"]["written"], len(receipt["columns"])) != (rows, count):
+            raise SystemExit(f"decant did not write {rows} rows of {count} columns")
+        return float(receipt["files"][0]["bytes"] / 1e6)
+
+    entrant = Entrant([run(job)], check=check)
+    return bench.race(f"{count:,} columns, CSV to ORC", {"decant": entrant})["decant"]
+
+
 def scale(bench: Bench) -> None:
     data = bench.data("ledger")
     small = copy_and_verify(bench, "ledger, CSV to ORC and its proof", data, bench.rounds)
@@ -165,3 +197,5 @@ def scale(bench: Bench) -> None:
     bench.at_most(
         "peak memory for ten ledgers over that for one", large.peak_mb / small.peak_mb, 1.1
     )
+    narrow, wide = (copy_columns(bench, count) for count in (1600, 16000))
+    bench.at_most("CPU time for ten times the columns", wide.cpu / narrow.cpu, 12)

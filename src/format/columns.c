@@ -1,7 +1,6 @@
 #include "format/columns.h"
 
 #include <inttypes.h>
-#include <strings.h>
 
 #define MISSING_HINT "If older files lack newer columns, set \"onMissingColumn\" to \"null\"."
 
@@ -13,43 +12,44 @@ const dc_note dc_note_not_utf8 = {
     .hint = "Give the column the type \"bytes\" to copy it as it is.",
 };
 
+dc_status dc_stored_columns_init(dc_stored_columns *stored, const dc_schema *schema,
+                                 dc_arena *arena, dc_error *err)
+{
+    *stored = (dc_stored_columns){schema};
+    for (size_t i = 0; i < schema->count && !stored->has_names; i++)
+        stored->has_names = strncmp(schema->fields[i].name, "_col", 4) != 0;
+    return dc_name_index_init(&stored->names, schema->fields, schema->count, sizeof(dc_field),
+                              arena, err);
+}
+
 /* Hive ignores case, so only an exact match comes first. */
-size_t dc_stored_column_find(const dc_schema *stored, const dc_column_spec *spec)
+size_t dc_stored_column_find(const dc_stored_columns *stored, const dc_column_spec *spec)
 {
-    if (spec->index >= 0) return DC_MIN((uint64_t)spec->index, stored->count);
-    size_t found = stored->count;
-    for (size_t i = 0; spec->field.name && i < stored->count; i++) {
-        if (strcmp(stored->fields[i].name, spec->field.name) == 0) return i;
-        if (found == stored->count && strcasecmp(stored->fields[i].name, spec->field.name) == 0)
-            found = i;
-    }
-    return found;
+    size_t count = stored->schema->count;
+    if (spec->index >= 0) return DC_MIN((uint64_t)spec->index, count);
+    if (!spec->field.name) return count;
+    dc_name_matches matches = dc_name_find(&stored->names, spec->field.name);
+    if (matches.count == 0) matches = dc_name_find_any_case(&stored->names, spec->field.name);
+    return DC_MIN(matches.first, count);
 }
 
-/* Hive before 2.0 stored _col0, _col1 and so on. */
-static bool has_names(const dc_schema *stored)
+dc_status dc_stored_column_excuse(const dc_stored_columns *stored, const dc_column_spec *spec,
+                                  bool allowed, dc_error *err)
 {
-    for (size_t i = 0; i < stored->count; i++)
-        if (strncmp(stored->fields[i].name, "_col", 4) != 0) return true;
-    return false;
-}
-
-dc_status dc_stored_column_excuse(const dc_schema *stored, const dc_column_spec *spec, bool allowed,
-                                  dc_error *err)
-{
+    const dc_schema *schema = stored->schema;
     if (spec->index >= 0) {
         if (allowed) return DC_OK;
         dc_error_set(err, DC_ERR_CONFIG,
                      "there is no column at index %" PRId64 ": the file has %zu", spec->index,
-                     stored->count);
+                     schema->count);
         return dc_error_hint(err, "Indexes start at 0. " MISSING_HINT);
     }
-    if (allowed && has_names(stored)) return DC_OK;
+    if (allowed && stored->has_names) return DC_OK;
 
     dc_nearest nearest = {.wanted = spec->field.name ? spec->field.name : ""};
-    for (size_t i = 0; i < stored->count; i++) dc_nearest_offer(&nearest, stored->fields[i].name);
+    for (size_t i = 0; i < schema->count; i++) dc_nearest_offer(&nearest, schema->fields[i].name);
     dc_error_set(err, DC_ERR_CONFIG, "there is no column named \"%s\"", nearest.wanted);
-    if (!has_names(stored))
+    if (!stored->has_names)
         return dc_error_hint(err, "The file does not store its columns' names: use \"index\".");
     if (nearest.best) return dc_error_hint(err, "Did you mean \"%s\"?", nearest.best);
     return dc_error_hint(err, MISSING_HINT);
@@ -61,15 +61,20 @@ const char *dc_missing_column_name(const dc_column_spec *spec, dc_arena *arena)
                             : dc_arena_printf(arena, "_col%" PRId64, spec->index);
 }
 
-static dc_status check_name(const dc_schema *fields, size_t index, dc_error *err)
+static dc_status check_names(const dc_schema *fields, dc_error *err)
 {
-    const char *name = fields->fields[index].name;
-    for (size_t i = 0; name && i < index; i++) {
-        if (!fields->fields[i].name || strcasecmp(fields->fields[i].name, name) != 0) continue;
-        return dc_fail(err, DC_ERR_CONFIG, "two columns are named \"%s\", in one case or another",
-                       name);
+    dc_arena arena = {0};
+    dc_name_index names;
+    dc_code st =
+        dc_name_index_init(&names, fields->fields, fields->count, sizeof(dc_field), &arena, err);
+    for (size_t i = 0; st == DC_OK && i < fields->count; i++) {
+        const char *name = fields->fields[i].name;
+        if (name && dc_name_find_any_case(&names, name).first < i)
+            st = dc_fail(err, DC_ERR_CONFIG, "two columns are named \"%s\", in one case or another",
+                         name);
     }
-    return DC_OK;
+    dc_arena_release(&arena);
+    return st;
 }
 
 static dc_status check_type(const dc_type *type, const char *file, const char *format,
@@ -86,9 +91,9 @@ static dc_status check_type(const dc_type *type, const char *file, const char *f
     }
 
     const dc_schema *children = &type->children;
+    if (type->kind == DC_STRUCT) DC_TRY(check_names(children, err));
     for (size_t i = 0; i < children->count; i++) {
         const dc_field *field = &children->fields[i];
-        if (type->kind == DC_STRUCT) DC_TRY(check_name(children, i, err));
         if (check_type(field->type, file, format, err) == DC_OK) continue;
         if (type->kind != DC_STRUCT) return dc_failure(err->code);
         return field->name ? dc_error_context(err, "column \"%s\"", field->name)

@@ -2,6 +2,7 @@
 #ifndef DC_FORMAT_COLUMNS_H
 #define DC_FORMAT_COLUMNS_H
 
+#include "types/names.h"
 #include "types/notes.h"
 #include "types/rules.h"
 
@@ -24,11 +25,21 @@ extern const char *const dc_on_missing_choices[];
 /* For a value of a text column. */
 extern const dc_note dc_note_not_utf8;
 
+/* A file's columns, ready to be searched. */
+typedef struct dc_stored_columns {
+    const dc_schema *schema;
+    dc_name_index names;
+    bool has_names; /* Hive before 2.0 stored _col0, _col1 and so on */
+} dc_stored_columns;
+
+/* Borrows `schema`. */
+dc_status dc_stored_columns_init(dc_stored_columns *stored, const dc_schema *schema,
+                                 dc_arena *arena, dc_error *err);
 /* Where a job's column is among a file's, or the schema's count if it is not. */
-size_t dc_stored_column_find(const dc_schema *stored, const dc_column_spec *spec);
+size_t dc_stored_column_find(const dc_stored_columns *stored, const dc_column_spec *spec);
 /* For a column that was not found: fails, with a hint, unless it may be read as NULL. */
-dc_status dc_stored_column_excuse(const dc_schema *stored, const dc_column_spec *spec, bool allowed,
-                                  dc_error *err);
+dc_status dc_stored_column_excuse(const dc_stored_columns *stored, const dc_column_spec *spec,
+                                  bool allowed, dc_error *err);
 /* What to call such a column. NULL when memory runs out. */
 const char *dc_missing_column_name(const dc_column_spec *spec, dc_arena *arena);
 

@@ -2,6 +2,8 @@
 
 #include <strings.h>
 
+#include "types/names.h"
+
 #include "base/option.h"
 #include "hive/fields.h"
 #include "hive/partition.h"
@@ -155,18 +157,32 @@ const dc_hive_column *dc_hive_table_column(const dc_hive_table *table, size_t in
     return index < stored.count ? &stored.items[index] : &table->keys.items[index - stored.count];
 }
 
-dc_status dc_hive_table_find(const dc_hive_table *table, const char *name, size_t *index,
-                             dc_error *err)
+static dc_status fail_no_column(const dc_hive_table *table, const char *name, dc_error *err)
 {
     dc_nearest nearest = {.wanted = name};
-    for (*index = 0; *index < table->storage.columns.count + table->keys.count; ++*index) {
-        const char *candidate = dc_hive_table_column(table, *index)->name;
-        if (strcasecmp(candidate, name) == 0) return DC_OK;
-        dc_nearest_offer(&nearest, candidate);
-    }
+    for (size_t i = 0; i < table->storage.columns.count + table->keys.count; i++)
+        dc_nearest_offer(&nearest, dc_hive_table_column(table, i)->name);
     dc_error_set(err, DC_ERR_CONFIG, "%s has no column \"%s\"", table->title, name);
     if (nearest.best) dc_error_set_hint(err, "Did you mean \"%s\"?", nearest.best);
     return DC_ERR_CONFIG;
+}
+
+dc_status dc_hive_table_find(const dc_hive_table *table, dc_strings names, dc_arena *arena,
+                             size_t *indexes, dc_error *err)
+{
+    dc_hive_columns stored = table->storage.columns;
+    dc_name_index by_name;
+    DC_TRY(
+        dc_name_index_init(&by_name, stored.items, stored.count, sizeof *stored.items, arena, err));
+    for (size_t i = 0; i < names.count; i++) {
+        dc_name_matches matches = dc_name_find_any_case(&by_name, names.items[i]);
+        indexes[i] = matches.count > 0
+                         ? matches.first
+                         : stored.count + dc_hive_columns_find(table->keys, names.items[i]);
+        if (indexes[i] == stored.count + table->keys.count)
+            return fail_no_column(table, names.items[i], err);
+    }
+    return DC_OK;
 }
 
 dc_status dc_hive_column_field(const dc_hive_column *column, const dc_cast_rules *rules,

@@ -2,6 +2,7 @@
 #ifndef DC_HIVE_TABLE_H
 #define DC_HIVE_TABLE_H
 
+#include "base/option.h"
 #include "hive/column.h"
 #include "thrift/binary.h"
 #include "types/type.h"
@@ -42,9 +43,9 @@ dc_status dc_hive_check_writable(const dc_hive_table *table, const dc_hive_stora
 
 /* The index of that name, in any case, or the count. */
 size_t dc_hive_columns_find(dc_hive_columns columns, const char *name);
-/* The same among the table's columns followed by its keys. An error names the nearest. */
-dc_status dc_hive_table_find(const dc_hive_table *table, const char *name, size_t *index,
-                             dc_error *err);
+/* The same for each name, among the columns followed by the keys. An error names the nearest. */
+dc_status dc_hive_table_find(const dc_hive_table *table, dc_strings names, dc_arena *arena,
+                             size_t *indexes, dc_error *err);
 /* The column at such an index. */
 const dc_hive_column *dc_hive_table_column(const dc_hive_table *table, size_t index);
 dc_status dc_hive_column_field(const dc_hive_column *column, const dc_cast_rules *rules,

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
-typedef struct entry {
+typedef struct dc_name_entry {
     const char *name;
     size_t position;
 } entry;
@@ -16,13 +16,57 @@ static int compare_entries(const void *left, const void *right)
     return order != 0 ? order : (a->position > b->position) - (a->position < b->position);
 }
 
-static entry *sort_names(dc_strings names, dc_arena *arena)
+dc_status dc_name_index_init(dc_name_index *index, const void *items, size_t count,
+                             size_t item_size, dc_arena *arena, dc_error *err)
 {
-    entry *entries = dc_arena_alloc(arena, names.count, sizeof *entries);
-    if (!entries) return NULL;
-    for (size_t i = 0; i < names.count; i++) entries[i] = (entry){names.items[i], i};
-    qsort(entries, names.count, sizeof *entries, compare_entries);
-    return entries;
+    entry *entries = dc_arena_alloc(arena, count, sizeof *entries);
+    if (!entries) return dc_fail_memory(err);
+    *index = (dc_name_index){entries};
+    for (size_t i = 0; i < count; i++) {
+        const char *name = *(const char *const *)((const char *)items + i * item_size);
+        if (name) entries[index->count++] = (entry){name, i};
+    }
+    qsort(entries, index->count, sizeof *entries, compare_entries);
+    return DC_OK;
+}
+
+static dc_name_matches find(const dc_name_index *index, const char *name, bool any_case)
+{
+    size_t low = 0;
+    for (size_t high = index->count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (strcasecmp(index->entries[middle].name, name) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    dc_name_matches matches = {0, SIZE_MAX};
+    for (size_t i = low; i < index->count; i++) {
+        const entry *next = &index->entries[i];
+        if (strcasecmp(next->name, name) != 0) break;
+        if (any_case || strcmp(next->name, name) == 0)
+            matches = (dc_name_matches){matches.count + 1, DC_MIN(matches.first, next->position)};
+    }
+    return matches;
+}
+
+dc_name_matches dc_name_find(const dc_name_index *index, const char *name)
+{
+    return find(index, name, false);
+}
+
+dc_name_matches dc_name_find_any_case(const dc_name_index *index, const char *name)
+{
+    return find(index, name, true);
+}
+
+static const entry *sort_names(dc_strings names, dc_arena *arena)
+{
+    dc_name_index index;
+    dc_error ignored;
+    dc_code st = dc_name_index_init(&index, (const void *)names.items, names.count,
+                                    sizeof *names.items, arena, &ignored);
+    return st == DC_OK ? index.entries : NULL;
 }
 
 /* Hive numbers the columns of files that it writes without their names. */

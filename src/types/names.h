@@ -1,8 +1,27 @@
-/* Matching two lists of columns by their names. */
+/* Finding columns by their names, and matching two lists of them. */
 #ifndef DC_TYPES_NAMES_H
 #define DC_TYPES_NAMES_H
 
 #include "base/option.h"
+
+/* Sorted names, so that finding all of a wide table's does not take quadratic time. */
+typedef struct dc_name_index {
+    const struct dc_name_entry *entries;
+    size_t count;
+} dc_name_index;
+
+typedef struct dc_name_matches {
+    size_t count;
+    size_t first; /* the lowest position, or SIZE_MAX */
+} dc_name_matches;
+
+/* Each of the `count` items, of `item_size` bytes, starts with its name. The index borrows the
+ * names, and leaves out those that are NULL. */
+dc_status dc_name_index_init(dc_name_index *index, const void *items, size_t count,
+                             size_t item_size, dc_arena *arena, dc_error *err);
+dc_name_matches dc_name_find(const dc_name_index *index, const char *name);
+/* Ignores the case of ASCII letters. */
+dc_name_matches dc_name_find_any_case(const dc_name_index *index, const char *name);
 
 /* Finds how the columns `given` line up with those `wanted`, where a job says "*".
  *

@@ -5,6 +5,7 @@
 #include "app/probe.h"
 #include "db/sql.h"
 #include "format/text/literal.h"
+#include "types/names.h"
 
 static dc_status adopt_schema(dc_survey *survey, const dc_schema *schema, dc_error *err)
 {
@@ -172,14 +173,10 @@ static dc_status check_header(const dc_survey *survey, const bool *has_values, d
                               "the file has none.");
 }
 
-static bool has_own_name(const dc_survey *survey, size_t column)
+static bool is_own_name(const dc_name_index *names, const char *name)
 {
-    const char *name = survey->fields[column].name;
-    if (!name || !*name || strncmp(name, "_col", strlen("_col")) == 0) return false;
-    for (size_t i = 0; i < survey->count; i++)
-        if (i != column && survey->fields[i].name && strcasecmp(survey->fields[i].name, name) == 0)
-            return false;
-    return true;
+    return name && *name && strncmp(name, "_col", strlen("_col")) != 0 &&
+           dc_name_find_any_case(names, name).count == 1;
 }
 
 /* The reader parses text, and the writer's type bounds it. */
@@ -199,7 +196,10 @@ static dc_status list_file_columns(dc_survey *survey, const bool *has_values, dc
     DC_TRY(start_column_list(survey->source, &list, err));
     bool *by_name = dc_arena_alloc(survey->arena, survey->count, sizeof *by_name);
     if (!by_name) return dc_fail_memory(err);
-    for (size_t i = 0; i < stored; i++) by_name[i] = has_own_name(survey, i);
+    dc_name_index names;
+    DC_TRY(dc_name_index_init(&names, survey->fields, survey->count, sizeof(dc_field),
+                              survey->arena, err));
+    for (size_t i = 0; i < stored; i++) by_name[i] = is_own_name(&names, survey->fields[i].name);
 
     for (size_t i = 0; i < survey->count; i++) {
         dc_field field = survey->fields[i];

@@ -66,7 +66,8 @@ static dc_status read_names(dc_text_records *records, dc_arena *arena, dc_text_h
         out->names[i] = dc_arena_copy(arena, dc_text_trim(name));
         if (!out->names[i]) return dc_fail_memory(err);
     }
-    return DC_OK;
+    return dc_name_index_init(&out->by_name, (const void *)out->names, out->width,
+                              sizeof *out->names, arena, err);
 }
 
 static dc_status scan_sample(dc_text_records *records, dc_error *err)
@@ -102,12 +103,14 @@ dc_status dc_text_head_read(dc_text_records *records, const dc_text_demand *dema
     return read_names(records, arena, out, err);
 }
 
-typedef struct name_matches {
-    size_t count;
-    size_t field;
-} name_matches;
+static bool is_ascii(const char *name)
+{
+    while (*name > 0) name++;
+    return *name == '\0';
+}
 
-static dc_status match_any_case(const dc_text_head *head, const char *name, name_matches *out,
+/* For letters beyond ASCII. */
+static dc_status match_any_case(const dc_text_head *head, const char *name, dc_name_matches *out,
                                 dc_error *err)
 {
     const uint32_t whole_literal = PCRE2_LITERAL | PCRE2_ANCHORED | PCRE2_ENDANCHORED;
@@ -122,7 +125,7 @@ static dc_status match_any_case(const dc_text_head *head, const char *name, name
     for (size_t i = 0; st == DC_OK && i < head->width; i++)
         if (pcre2_match(pattern, (PCRE2_SPTR)head->names[i], PCRE2_ZERO_TERMINATED, 0, 0, match,
                         NULL) >= 0)
-            *out = (name_matches){out->count + 1, i};
+            *out = (dc_name_matches){out->count + 1, DC_MIN(out->first, i)};
     pcre2_match_data_free(match);
     pcre2_code_free(pattern);
     return st;
@@ -153,9 +156,8 @@ static dc_status fail_missing(const dc_text_head *head, const char *name, const 
 dc_status dc_text_head_find(const dc_text_head *head, const char *name, const dc_context *ctx,
                             size_t *field, dc_error *err)
 {
-    name_matches matches = {0};
-    for (size_t i = 0; i < head->width; i++)
-        if (strcmp(head->names[i], name) == 0) matches = (name_matches){matches.count + 1, i};
+    dc_name_matches matches = dc_name_find(&head->by_name, name);
+    if (matches.count == 0 && is_ascii(name)) matches = dc_name_find_any_case(&head->by_name, name);
     if (matches.count == 0) DC_TRY(match_any_case(head, name, &matches, err));
     if (matches.count == 0) return fail_missing(head, name, ctx, err);
     if (matches.count > 1) {
@@ -163,7 +165,7 @@ dc_status dc_text_head_find(const dc_text_head *head, const char *name, const dc
                      name);
         return dc_error_hint(err, "Choose one by \"index\".");
     }
-    *field = matches.field;
+    *field = matches.first;
     return DC_OK;
 }
 
@@ -174,15 +176,13 @@ dc_status dc_text_head_confirm(const dc_text_head *head, const dc_column_spec *c
     size_t index = (size_t)column->index;
     if (!head->names || !name || (index < head->width && strcasecmp(head->names[index], name) == 0))
         return DC_OK;
-    for (size_t i = 0; i < head->width; i++) {
-        if (strcasecmp(head->names[i], name) != 0) continue;
-        dc_error_set(err, DC_ERR_DATA,
-                     "the header has column \"%s\" at index %zu, but the job reads index %zu", name,
-                     i, index);
-        return dc_error_hint(err,
-                             "Remove \"index\" to go by the name, or \"name\" to go by the index.");
-    }
-    return DC_OK;
+    dc_name_matches elsewhere = dc_name_find_any_case(&head->by_name, name);
+    if (elsewhere.count == 0) return DC_OK;
+    dc_error_set(err, DC_ERR_DATA,
+                 "the header has column \"%s\" at index %zu, but the job reads index %zu", name,
+                 elsewhere.first, index);
+    return dc_error_hint(err,
+                         "Remove \"index\" to go by the name, or \"name\" to go by the index.");
 }
 
 void dc_text_head_warn(const dc_text_head *head, size_t needed_fields,

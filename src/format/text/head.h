@@ -4,9 +4,11 @@
 
 #include "format/text/records.h"
 #include "format/text/shape.h"
+#include "types/names.h"
 
 typedef struct dc_text_head {
-    const char **names;    /* of the header's `width` fields, or NULL */
+    const char **names; /* of the header's `width` fields, or NULL */
+    dc_name_index by_name;
     size_t width;          /* of the header or else the first record; 0 if there is neither */
     dc_text_sample sample; /* of the rows */
     bool lost_blank_lines; /* there were so many at the top that the window has moved past some */

@@ -80,9 +80,9 @@ static dc_status declare_columns(dc_hive_reader *self, dc_error *err)
     dc_field *fields = dc_arena_alloc(arena, count, sizeof *fields);
     self->indexes = dc_arena_alloc(arena, count, sizeof *self->indexes);
     if (!fields || !self->indexes) return dc_fail_memory(err);
+    if (!all) DC_TRY(dc_hive_table_find(table, names, arena, self->indexes, err));
     for (size_t i = 0; i < count; i++) {
-        self->indexes[i] = i;
-        if (!all) DC_TRY(dc_hive_table_find(table, names.items[i], &self->indexes[i], err));
+        if (all) self->indexes[i] = i;
         DC_TRY(dc_hive_column_field(dc_hive_table_column(table, self->indexes[i]), &self->rules,
                                     arena, &fields[i], err));
     }

@@ -112,11 +112,11 @@ dc_status dc_hive_routing_bind(dc_hive_routing *routing, dc_strings names, dc_ar
     routing->input = (dc_schema){fields, 0};
     for (size_t i = 0; i < width; i++) routing->inputs[i] = DC_NO_INPUT;
 
-    for (size_t i = 0; i < names.count; i++) {
-        size_t index = 0;
-        DC_TRY(dc_hive_table_find(table, names.items[i], &index, err));
-        DC_TRY(add_input(routing, index, fields, arena, err));
-    }
+    size_t *indexes = dc_arena_alloc(arena, names.count, sizeof *indexes);
+    if (!indexes) return dc_fail_memory(err);
+    DC_TRY(dc_hive_table_find(table, names, arena, indexes, err));
+    for (size_t i = 0; i < names.count; i++)
+        DC_TRY(add_input(routing, indexes[i], fields, arena, err));
     for (size_t i = 0; names.count == 0 && i < width; i++)
         if (i < stored || !routing->fixed[i - stored])
             DC_TRY(add_input(routing, i, fields, arena, err));

@@ -4,6 +4,7 @@
 #include "hive/partition.h"
 #include "plugins/file/witness.h"
 #include "plugins/hive/reader.h"
+#include "types/names.h"
 
 #define ABSENT SIZE_MAX
 
@@ -13,6 +14,7 @@ typedef struct matcher {
     dc_hive_columns partition; /* their names alone, as are the file's */
     dc_hive_columns file;      /* none if it stores no names, or those are not to be used */
     size_t file_width;         /* ABSENT if only its rows say */
+    dc_name_index in_table, in_partition, in_file;
 } matcher;
 
 static dc_status read_partition_columns(matcher *m, json_object *partition, dc_arena *arena,
@@ -60,19 +62,25 @@ static dc_status read_file_columns(matcher *m, const dc_file_set *set, const dc_
     return st;
 }
 
-static size_t find(dc_hive_columns columns, const char *name)
+static dc_status index_names(dc_name_index *index, dc_hive_columns columns, dc_arena *arena,
+                             dc_error *err)
 {
-    size_t index = dc_hive_columns_find(columns, name);
-    return index < columns.count ? index : ABSENT;
+    return dc_name_index_init(index, columns.items, columns.count, sizeof *columns.items, arena,
+                              err);
+}
+
+static size_t find(const dc_name_index *index, const char *name)
+{
+    return dc_name_find_any_case(index, name).first;
 }
 
 /* ALTER TABLE leaves partitions as they are unless it cascades, so there a column may have another
  * place, its old name, or no place at all. */
 static size_t place_in_partition(const matcher *m, size_t index)
 {
-    size_t place = find(m->partition, m->table.items[index].name);
+    size_t place = find(&m->in_partition, m->table.items[index].name);
     bool renamed = place == ABSENT && index < m->partition.count &&
-                   find(m->table, m->partition.items[index].name) == ABSENT;
+                   find(&m->in_table, m->partition.items[index].name) == ABSENT;
     return renamed ? index : place;
 }
 
@@ -84,12 +92,12 @@ static dc_status place_in_file(const matcher *m, size_t index, size_t *out, dc_e
         *out = place < m->file_width ? place : ABSENT;
         return DC_OK;
     }
-    *out = find(m->file, name);
-    if (*out == ABSENT && place != ABSENT) *out = find(m->file, m->partition.items[place].name);
+    *out = find(&m->in_file, name);
+    if (*out == ABSENT && place != ABSENT) *out = find(&m->in_file, m->partition.items[place].name);
     if (*out != ABSENT || place >= m->file.count || m->reader->matching == DC_MATCH_BY_NAME)
         return DC_OK;
     const char *stranger = m->file.items[place].name;
-    if (find(m->table, stranger) != ABSENT) return DC_OK;
+    if (find(&m->in_table, stranger) != ABSENT) return DC_OK;
     dc_error_set(err, DC_ERR_DATA, "the file has \"%s\" where the table has \"%s\"", stranger,
                  name);
     return dc_error_hint(err, "If they are one column, set \"matchFileColumns\" to \"position\". "
@@ -126,6 +134,9 @@ static dc_status open_source(dc_hive_reader *reader, const dc_context *ctx, json
     DC_TRY(dc_hive_reader_files(reader, partition, arena, &set, err));
     DC_TRY(read_partition_columns(&m, partition, arena, err));
     DC_TRY(read_file_columns(&m, &set, ctx, split, arena, err));
+    DC_TRY(index_names(&m.in_table, m.table, arena, err));
+    DC_TRY(index_names(&m.in_partition, m.partition, arena, err));
+    DC_TRY(index_names(&m.in_file, m.file, arena, err));
 
     dc_file_column *items = dc_arena_alloc(arena, reader->declared.count, sizeof *items);
     if (!items) return dc_fail_memory(err);

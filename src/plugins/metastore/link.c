@@ -5,15 +5,17 @@
 #include "fs/path.h"
 #include "hive/layout.h"
 #include "hive/partition.h"
+#include "types/names.h"
 
-static dc_status check_column(const dc_hive_table *table, const dc_field *ours, size_t index,
-                              bool by_name, dc_arena *arena, dc_error *err)
+static dc_status check_column(const dc_hive_table *table, const dc_name_index *names,
+                              const dc_field *ours, size_t index, bool by_name, dc_arena *arena,
+                              dc_error *err)
 {
     const dc_hive_column *column = &table->storage.columns.items[index];
     dc_field theirs;
     DC_TRY(dc_hive_column_field(column, NULL, arena, &theirs, err));
     /* Text has no names, so there only one that belongs elsewhere is a sign of trouble. */
-    size_t place = dc_hive_columns_find(table->storage.columns, ours->name);
+    size_t place = dc_name_find_any_case(names, ours->name).first;
     if (place != index && (by_name || place < table->storage.columns.count))
         return dc_fail(err, DC_ERR_CONFIG, "column[%zu] is \"%s\", but in %s it is \"%s\"", index,
                        ours->name, table->title, column->name);
@@ -32,8 +34,11 @@ static dc_status check_columns(const dc_hive_table *table, const dc_schema *sche
         return dc_fail(err, DC_ERR_CONFIG,
                        "the job has %zu columns, but %s has %zu besides its partition keys",
                        schema->count, table->title, table->storage.columns.count);
+    dc_name_index names;
+    DC_TRY(dc_name_index_init(&names, table->storage.columns.items, schema->count,
+                              sizeof(dc_hive_column), arena, err));
     for (size_t i = 0; i < schema->count; i++)
-        DC_TRY(check_column(table, &schema->fields[i], i, by_name, arena, err));
+        DC_TRY(check_column(table, &names, &schema->fields[i], i, by_name, arena, err));
     return DC_OK;
 }
 

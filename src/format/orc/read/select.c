@@ -20,19 +20,20 @@ static const dc_orc_node *as_declared(const dc_orc_node *node, const dc_type *de
     return copy;
 }
 
-static dc_status select_column(dc_orc_file *file, const dc_read_request *request, size_t position,
-                               dc_field *field, const dc_orc_node **node, dc_error *err)
+static dc_status select_column(dc_orc_file *file, const dc_stored_columns *stored,
+                               const dc_read_request *request, size_t position, dc_field *field,
+                               const dc_orc_node **node, dc_error *err)
 {
     const dc_orc_read_settings *settings = request->settings;
     const dc_column_spec *spec = &request->columns[position];
-    size_t index = dc_stored_column_find(&file->schema, spec);
+    size_t index = dc_stored_column_find(stored, spec);
     if (index < file->schema.count) {
         field->name = file->schema.fields[index].name;
         *node = as_declared(file->columns[index], spec->field.type, &file->arena);
     } else {
         /* Hive writes its empty files with no columns. */
         if (file->rows > 0)
-            DC_TRY(dc_stored_column_excuse(&file->schema, spec, settings->missing_as_null, err));
+            DC_TRY(dc_stored_column_excuse(stored, spec, settings->missing_as_null, err));
         field->name = dc_missing_column_name(spec, &file->arena);
         *node = &missing;
     }
@@ -57,8 +58,10 @@ dc_status dc_orc_select(dc_orc_file *file, const dc_read_request *request, dc_or
         dc_field *fields = dc_arena_alloc(&file->arena, count, sizeof *fields);
         out->children = dc_arena_alloc(&file->arena, count, sizeof(dc_orc_node *));
         if (!fields || !out->children) return dc_fail_memory(err);
+        dc_stored_columns stored;
+        DC_TRY(dc_stored_columns_init(&stored, &file->schema, &file->arena, err));
         for (size_t i = 0; i < count; i++)
-            DC_TRY(select_column(file, request, i, &fields[i], &out->children[i], err));
+            DC_TRY(select_column(file, &stored, request, i, &fields[i], &out->children[i], err));
         out->parts = (dc_schema){fields, count};
     }
     out->type = (dc_type){.kind = DC_STRUCT, .children = out->parts};

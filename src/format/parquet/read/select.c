@@ -41,25 +41,25 @@ static const dc_parquet_node *as_declared(const dc_parquet_node *node, const dc_
     return copy;
 }
 
-static dc_status select_column(dc_parquet_file *file, const dc_parquet_read_settings *settings,
-                               dc_column_spec spec, dc_field *field, const dc_parquet_node **node,
-                               dc_error *err)
+static dc_status select_column(dc_parquet_file *file, const dc_stored_columns *stored,
+                               const dc_parquet_read_settings *settings, dc_column_spec spec,
+                               dc_field *field, const dc_parquet_node **node, dc_error *err)
 {
-    const dc_schema *stored = &file->root.type.children;
-    size_t index = stored->count;
+    const dc_schema *schema = stored->schema;
+    size_t index = schema->count;
     if (!is_ignored(settings, spec.index)) {
         DC_TRY(resolve(settings, &spec, err));
         index = dc_stored_column_find(stored, &spec);
-        if (index == stored->count && file->rows > 0)
+        if (index == schema->count && file->rows > 0)
             DC_TRY(dc_stored_column_excuse(stored, &spec, settings->missing_as_null, err));
     }
-    if (index == stored->count) {
+    if (index == schema->count) {
         *field = (dc_field){dc_missing_column_name(&spec, &file->arena), dc_type_simple(DC_STRING)};
         return field->name ? DC_OK : dc_fail_memory(err);
     }
     *node = as_declared(file->root.children[index], spec.field.type, &file->arena);
     if (!*node) return dc_fail_memory(err);
-    *field = (dc_field){stored->fields[index].name, &(*node)->type};
+    *field = (dc_field){schema->fields[index].name, &(*node)->type};
     return DC_OK;
 }
 
@@ -73,10 +73,12 @@ dc_status dc_parquet_select(dc_parquet_file *file, const dc_read_request *reques
     dc_field *fields = dc_arena_alloc(&file->arena, count, sizeof *fields);
     *nodes = dc_arena_alloc(&file->arena, count, sizeof(dc_parquet_node *));
     if (!fields || !*nodes) return dc_fail_memory(err);
+    dc_stored_columns stored;
+    DC_TRY(dc_stored_columns_init(&stored, &file->root.type.children, &file->arena, err));
     for (size_t i = 0; i < count; i++) {
         dc_column_spec spec = {.index = (int64_t)i};
         if (request->columns) spec = request->columns[i];
-        DC_TRY(select_column(file, settings, spec, &fields[i], &(*nodes)[i], err));
+        DC_TRY(select_column(file, &stored, settings, spec, &fields[i], &(*nodes)[i], err));
     }
     *schema = (dc_schema){fields, count};
     return DC_OK;
