@@ -73,6 +73,13 @@ struct dc_sink {
     const dc_column *const *stored;
     /* For a format that keeps no types: the strings, unquoted, that a reader will get. */
     const dc_column *const *spelled;
+
+    /* The writer sets these two when it opens the sink. */
+    bool waits;         /* for a server, so the source is best read meanwhile */
+    bool joins_batches; /* with `waits`: the batches that are ready may come as one */
+    /* The engine sets this, or leaves it 0. So many dirty rows stop the job, so a write that has
+     * noted them may note all later rows as dirty without trying them. */
+    uint64_t fatal_refusals;
 };
 
 /* For a sink that has just passed its batch on to `inner`. */
