@@ -34,6 +34,7 @@ enum {
 
 /* What decant must know of a session, which the job's own SQL may have changed. */
 typedef struct dc_mysql_session {
+    bool is_current; /* nothing that could change it has run since it was read */
     char zone_name[DC_MYSQL_ZONE_NAME_SIZE];
     bool zone_is_offset;
     int32_t offset_seconds;
