@@ -182,11 +182,15 @@ static dc_status load_trial(const dc_draft *d, const dc_place *source, dc_loaded
     return st;
 }
 
+static bool has_variables(const dc_place *place)
+{
+    return strstr(json_object_to_json_string(place->given), "${") != NULL;
+}
+
 /* A folder need not be reached to write its job, and a variable has no value yet. */
 static dc_status try_job(dc_draft *d, dc_error *err)
 {
-    bool connects = d->target.kind != DC_PLACE_FILES &&
-                    !strstr(json_object_to_json_string(d->target.given), "${");
+    bool connects = d->target.kind != DC_PLACE_FILES && !has_variables(&d->target);
     dc_place source = d->source;
     DC_TRY(dc_json_copy(d->source.parameters, &source.parameters, err));
     json_object *read = dc_json_member(source.parameters, "column");
@@ -204,17 +208,60 @@ static dc_status try_job(dc_draft *d, dc_error *err)
     return st;
 }
 
-static dc_status ask_zone(dc_draft *d, const dc_place *place, const char **zone, dc_error *err)
+static dc_status place_settings(dc_draft *d, const dc_place *place, json_object **out,
+                                dc_error *err)
 {
-    if (*zone || place->kind != DC_PLACE_DATABASE) return DC_OK;
     const char *plugin =
         dc_arena_printf(&d->arena, "%s%s", place->family, place->is_target ? "writer" : "reader");
-    if (!plugin) return dc_fail_memory(err);
+    return plugin ? dc_place_settings(place, d->request->site, plugin, out, err)
+                  : dc_fail_memory(err);
+}
+
+static dc_status ask_zone(dc_draft *d, const dc_place *place, const char **zone, dc_error *err)
+{
+    if (place->kind != DC_PLACE_DATABASE) return DC_OK;
     json_object *settings = NULL;
-    dc_code st = dc_place_settings(place, d->request->site, plugin, &settings, err);
+    dc_code st = place_settings(d, place, &settings, err);
     if (st == DC_OK) st = dc_db_server_zone(d->ctx, settings, &d->arena, zone, err);
     json_object_put(settings);
     return st;
+}
+
+/* The job's timeZone would move this server's sessions too, and with them the meaning of `where`
+ * and of DEFAULT now(). A zone in "session" wins, and the user's own statements come later. */
+static dc_status keep_own_zone(dc_draft *d, dc_place *place, dc_error *err)
+{
+    if (place->kind != DC_PLACE_DATABASE) return DC_OK;
+    const char *reset = strcmp(place->family, "postgresql") == 0 ? "SET TIME ZONE DEFAULT"
+                        : strcmp(place->family, "mysql") == 0    ? "SET time_zone = DEFAULT"
+                                                                 : NULL;
+    if (!reset) return DC_OK;
+    json_object *settings = NULL, *session = json_object_new_array();
+    dc_code st = place_settings(d, place, &settings, err);
+    if (st == DC_OK) st = dc_json_push_take(session, json_object_new_string(reset), err);
+    json_object *given = dc_json_member(settings, "session");
+    for (size_t i = 0; st == DC_OK && i < dc_json_count(given); i++)
+        st = dc_json_push_take(session, json_object_get(dc_json_item(given, i)), err);
+    json_object_put(settings);
+    if (st == DC_OK) return dc_json_set_take(place->parameters, "session", session, err);
+    json_object_put(session);
+    return st;
+}
+
+/* Leaves `*out` NULL if the job need name no zone. */
+static dc_status choose_zone(dc_draft *d, const char **out, dc_error *err)
+{
+    const dc_site_file *site = d->request->site;
+    if (!d->needs_zone || dc_json_member(dc_json_member(site->common, "column"), "timeZone"))
+        return DC_OK;
+    const char *source = NULL, *target = NULL;
+    DC_TRY(ask_zone(d, &d->source, &source, err));
+    if (!source || !has_variables(&d->target)) DC_TRY(ask_zone(d, &d->target, &target, err));
+    *out = source ? source : target ? target : "UTC";
+    dc_info(d->ctx, "instants are converted to local time in %s%s: see the job's timeZone", *out,
+            source || target ? ", the server's zone" : "");
+    if (!source) DC_TRY(keep_own_zone(d, &d->source, err));
+    return target && strcmp(target, *out) == 0 ? DC_OK : keep_own_zone(d, &d->target, err);
 }
 
 static dc_status add_settings(dc_draft *d, json_object *root, dc_error *err)
@@ -225,24 +272,17 @@ static dc_status add_settings(dc_draft *d, json_object *root, dc_error *err)
     json_object *speed;
     DC_TRY(dc_json_ensure(dc_json_member(dc_json_member(root, "job"), "setting"), "speed",
                           json_type_object, &speed, err));
-    DC_TRY(dc_json_set_int(speed, "channel", (int64_t)channels, err));
-
-    const dc_site_file *site = d->request->site;
-    if (!d->needs_zone || dc_json_member(dc_json_member(site->common, "column"), "timeZone"))
-        return DC_OK;
-    const char *zone = NULL;
-    DC_TRY(ask_zone(d, &d->source, &zone, err));
-    DC_TRY(ask_zone(d, &d->target, &zone, err));
-    dc_info(d->ctx, "instants are converted to local time in %s%s: see the job's timeZone",
-            zone ? zone : "UTC", zone ? ", the server's zone" : "");
-    return set_zone(root, zone ? zone : "UTC", err);
+    return dc_json_set_int(speed, "channel", (int64_t)channels, err);
 }
 
 static dc_status print_job(dc_draft *d, dc_buf *out, dc_error *err)
 {
     json_object *root;
+    const char *zone = NULL;
+    DC_TRY(choose_zone(d, &zone, err));
     DC_TRY(dc_place_job(&d->source, &d->target, &root, err));
     dc_code st = add_settings(d, root, err);
+    if (st == DC_OK && zone) st = set_zone(root, zone, err);
     if (st == DC_OK) st = dc_layout_job(root, out, err);
     json_object_put(root);
     return st;

@@ -135,6 +135,9 @@ dc_status dc_mysql_set_zone(dc_db *db, const dc_zone *zone, dc_error *err)
     dc_mysql_zone_rules own;
     DC_TRY(dc_mysql_ask_zone(db, dc_db_select, &own, err));
     if (has_rules(zone, &own)) return DC_OK;
+    DC_TRY(dc_mysql_set_zone_name(db, "SYSTEM", err));
+    DC_TRY(dc_mysql_ask_zone(db, dc_db_select, &own, err));
+    if (has_rules(zone, &own)) return DC_OK;
     dc_error_set(err, DC_ERR_CONFIG, "the server does not know the time zone %s",
                  dc_zone_name(zone));
     return dc_error_hint(err, "Load its time zone tables with mysql_tzinfo_to_sql, or set "

@@ -208,11 +208,11 @@ def one_day(db, table):
 
 def test_a_named_zone_follows_its_rules_or_is_refused(decant, zoned, target):
     reader = one_day(zoned.db, zoned.table(ROWS))
-    if zoned.is_postgres or zoned.zone == NEW_YORK:
-        assert read_ids(decant, target, reader, common=in_zone(NEW_YORK)) == july_second(NEW_YORK)
-    else:
-        result = decant.run(job(reader, text_writer(target), common=in_zone(NEW_YORK)))
-        result.failed(f"does not know the time zone {NEW_YORK}", "mysql_tzinfo_to_sql")
+    # MariaDB knows New York as the zone of its system, whichever its sessions start in.
+    assert read_ids(decant, target, reader, common=in_zone(NEW_YORK)) == july_second(NEW_YORK)
+    if not zoned.is_postgres:
+        result = decant.run(job(reader, text_writer(target), common=in_zone("America/Chicago")))
+        result.failed("does not know the time zone America/Chicago", "mysql_tzinfo_to_sql")
     assert read_ids(decant, target, reader, common=in_zone("GMT-4")) == july_second(NEW_YORK)
 
 
@@ -240,6 +240,34 @@ def test_init_names_the_servers_zone(decant, zoned, target):
     url = f"{db.url}{'&' if '?' in db.url else '?'}user={db.user}#{table}"
     made = decant("init", url, target / "out", env={"DECANT_SOURCE_PASSWORD": db.password}).ok()
     assert json.loads(made.stdout)["common"]["column"]["timeZone"] == zoned.zone
+
+
+@pytest.mark.parametrize("into", ["postgres", "mariadb"])
+def test_init_leaves_each_of_two_servers_in_its_own_zone(decant, databases, mariadb, into):
+    postgres = databases("postgres")
+    try:
+        ends = [Zoned(postgres, "Europe/Berlin"), Zoned(mariadb, "+08:00")]
+        source, target = ends if into == "mariadb" else ends[::-1]
+        copy = target.db.table(f"id int, at {target.wall}, loaded {target.wall} DEFAULT now()")
+        urls = [
+            f"{db.url}{'&' if '?' in db.url else '?'}user={db.user}#{table}"
+            for db, table in ((source.db, source.table(ROWS[-2:])), (target.db, copy))
+        ]
+        env = {
+            "DECANT_SOURCE_PASSWORD": source.db.password,
+            "DECANT_TARGET_PASSWORD": target.db.password,
+        }
+
+        decant.run(json.loads(decant("init", *urls, env=env).ok().stdout), env=env).ok()
+
+        first = datetime(2031, 7, 3, 8 if into == "mariadb" else 14)
+        assert target.db.rows(copy, "at") == [(first,), (first + timedelta(minutes=30),)]
+        [(now,)] = target.db.execute("SELECT localtimestamp")
+        assert all(
+            abs(now - at) < timedelta(minutes=20) for (at,) in target.db.rows(copy, "loaded")
+        )
+    finally:
+        postgres.clean_up()
 
 
 def test_the_sessions_own_zone_wins(decant, system, target):
