@@ -162,6 +162,22 @@ static dc_status survey_table(loader *l, const dc_db_load *load, dc_error *err)
                           &l->refers_to_itself, err);
 }
 
+/* A key that says ON CONFLICT REPLACE would make a plain insert delete another row, and SQLite
+ * counts that nowhere. With DO NOTHING, the new row is seen to be dropped. */
+static dc_status keep_old_rows(loader *l, const dc_db_load *load, dc_error *err)
+{
+    dc_db *db = &l->lite->base;
+    dc_db_location found;
+    bool replaces = false;
+    if (load->mode != DC_DB_INSERT) return DC_OK;
+    DC_TRY(dc_db_locate(db, load->table, &l->arena, &found, err));
+    DC_TRY(dc_db_ask_flag(db,
+                          "SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = $n COLLATE "
+                          "NOCASE AND sql LIKE '%conflict%replace%'",
+                          &found.relation, &replaces, err));
+    return replaces ? dc_buf_append_text(&l->bytes, " ON CONFLICT DO NOTHING", err) : DC_OK;
+}
+
 static void audit(dc_db_loader *base, const dc_batch *batch, dc_notes *notes)
 {
     loader *l = (loader *)base;
@@ -220,6 +236,7 @@ dc_status dc_sqlite_load(dc_db *db, const dc_db_load *load, dc_db_loader **out, 
     if (!l) return dc_fail_memory(err);
     *l = (loader){.base = {&ops}, .lite = dc_sqlite_of(db), .columns = load->columns};
     dc_code st = db->dialect->write_statement(db, load, &l->bytes, err);
+    if (st == DC_OK) st = keep_old_rows(l, load, err);
     if (st == DC_OK) st = dc_sqlite_prepare(l->lite, dc_buf_text(&l->bytes), &l->statement, err);
     if (st == DC_OK) st = survey_table(l, load, err);
     if (st == DC_OK) st = find_filled_columns(l, load->table, err);
