@@ -68,4 +68,7 @@ bool dc_db_passes_verbatim(const dc_db_column *from, const dc_db_column *to);
 
 #define DC_DB_FAMILY "db"
 
+/* Past the spaces and comments at the start of some SQL. */
+const char *dc_db_skip_blanks(const char *at);
+
 #endif

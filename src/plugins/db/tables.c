@@ -19,9 +19,32 @@ static bool ends_with(dc_slice text, dc_slice end)
            memcmp(text.data + text.size - end.size, end.data, end.size) == 0;
 }
 
+const char *dc_db_skip_blanks(const char *at)
+{
+    for (;;) {
+        at += strspn(at, " \t\r\n");
+        const char *end = strncmp(at, "--", 2) == 0   ? "\n"
+                          : strncmp(at, "/*", 2) == 0 ? "*/"
+                                                      : NULL;
+        const char *found = end ? strstr(at + 2, end) : NULL;
+        if (!found) return end && *end == '\n' ? at + strlen(at) : at;
+        at = found + strlen(end);
+    }
+}
+
+/* If anything after the semicolon could end a string, a name or a comment, it may be inside one. */
+static dc_slice drop_last_comments(const char *sql)
+{
+    const char *end = strrchr(sql, ';');
+    if (!end || *dc_db_skip_blanks(end + 1) || strpbrk(end, "'\"`$]")) return dc_slice_of(sql);
+    const char *opened = strstr(end, "/*"), *closed = strstr(end, "*/");
+    if (closed && (!opened || closed < opened)) return dc_slice_of(sql);
+    return (dc_slice){sql, (size_t)(end - sql)};
+}
+
 const char *dc_db_trim_condition(const char *sql, dc_arena *arena)
 {
-    dc_slice text = trim(dc_slice_of(sql));
+    dc_slice text = trim(drop_last_comments(sql));
     dc_slice full_width = dc_slice_of("；");
     while (ends_with(text, dc_slice_of(";")) || ends_with(text, full_width)) {
         text.size -= text.data[text.size - 1] == ';' ? 1 : full_width.size;
