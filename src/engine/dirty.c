@@ -19,16 +19,6 @@ typedef struct scratch {
     dc_buf text;
 } scratch;
 
-/* Whether a transformer conceals that column, or with DC_WHOLE_ROW, any column. */
-static bool is_concealed(const dc_job *job, size_t column)
-{
-    for (size_t i = 0; job && i < job->transformer_count; i++)
-        if (dc_transformer_conceals(job->transformers[i]) &&
-            (column == DC_WHOLE_ROW || column == dc_transformer_column(job->transformers[i])))
-            return true;
-    return false;
-}
-
 static bool has_culprit(const dc_dirty_row *row)
 {
     uint32_t column = row->note->column;
@@ -39,20 +29,20 @@ static bool has_culprit(const dc_dirty_row *row)
 static bool is_wholly_concealed(const dc_dirty_row *row)
 {
     return row->batch->records && !row->from_sink && !has_culprit(row) &&
-           is_concealed(row->job, DC_WHOLE_ROW);
+           dc_job_conceals(row->job, DC_WHOLE_ROW);
 }
 
 /* Whether the row is shown as the text that it was read from. */
 static bool shows_record(const dc_dirty_row *row)
 {
-    return row->batch->records && !is_concealed(row->job, DC_WHOLE_ROW);
+    return row->batch->records && !dc_job_conceals(row->job, DC_WHOLE_ROW);
 }
 
 /* Leaves the value in `s->raw`. */
 static dc_status print_value(const dc_dirty_row *row, size_t column, scratch *s, dc_error *err)
 {
     s->raw.size = 0;
-    if (is_concealed(row->job, column)) return dc_buf_append_text(&s->raw, DC_LOG_MASK, err);
+    if (dc_job_conceals(row->job, column)) return dc_buf_append_text(&s->raw, DC_LOG_MASK, err);
     return dc_value_print(row->batch->columns[column], row->row, &s->raw, err);
 }
 

@@ -239,3 +239,12 @@ void dc_job_release(dc_job *job)
     dc_arena_release(&job->arena);
     *job = (dc_job){0};
 }
+
+bool dc_job_conceals(const dc_job *job, size_t column)
+{
+    for (size_t i = 0; job && i < job->transformer_count; i++)
+        if (dc_transformer_conceals(job->transformers[i]) &&
+            (column == DC_WHOLE_ROW || column == dc_transformer_column(job->transformers[i])))
+            return true;
+    return false;
+}

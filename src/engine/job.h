@@ -75,4 +75,8 @@ dc_status dc_job_take(const dc_context *ctx, json_object *root, bool like_datax,
                       dc_error *err);
 void dc_job_release(dc_job *job);
 
+/* Whether a transformer conceals that column, or with DC_WHOLE_ROW, any column. Its source's values
+ * must then show nowhere, nor their total, which gives a few away. `job` may be NULL. */
+bool dc_job_conceals(const dc_job *job, size_t column);
+
 #endif

@@ -83,6 +83,15 @@ static dc_status mark_natives(json_object *receipt, const dc_copy *copy, dc_erro
     return DC_OK;
 }
 
+/* No balance is kept of what a concealed column held in the source. */
+static void drop_concealed_balances(json_object *receipt, const dc_copy *copy)
+{
+    json_object *columns = dc_json_member(receipt, "columns");
+    for (size_t i = 0; i < dc_json_count(columns); i++)
+        if (dc_job_conceals(copy->job, i))
+            json_object_object_del(dc_json_item(columns, i), "balance");
+}
+
 dc_status dc_receipt_count(json_object *receipt, const dc_copy *copy, json_object *results,
                            dc_row_counts *rows, dc_error *err)
 {
@@ -92,6 +101,7 @@ dc_status dc_receipt_count(json_object *receipt, const dc_copy *copy, json_objec
         st = dc_tally_merge(&tally, dc_json_member(dc_json_item(results, i), "tally"), err);
     if (st == DC_OK) st = dc_tally_save(&tally, receipt, err);
     if (st == DC_OK) st = mark_natives(receipt, copy, err);
+    if (st == DC_OK) drop_concealed_balances(receipt, copy);
     *rows = tally.rows;
     dc_tally_release(&tally);
     return st;

@@ -7,6 +7,7 @@
 #include "app/verify/columns.h"
 #include "engine/balance.h"
 #include "engine/testimony.h"
+#include "types/names.h"
 
 /* What was read of a split, and then of all splits of its table or query. */
 typedef struct account {
@@ -91,10 +92,12 @@ static dc_status judge_column(dc_audit *audit, const account *a, size_t index, d
     const char *read;
     if (!column->total) return DC_OK;
     DC_TRY(print_sum(audit, a->sums[index], &read, err));
+    bool concealed = dc_job_conceals(audit->copy->job, a->positions[index]);
     if (!dc_totals_agree(read, column->total))
         return dc_findings_add(audit->findings, DC_FOUND_MISREAD, err,
                                "%s totals %s as %s, but decant read %s: %s", said->witness,
-                               column->name, column->total, read, said->subject);
+                               column->name, concealed ? DC_LOG_MASK : column->total,
+                               concealed ? DC_LOG_MASK : read, said->subject);
     total->confirmed++;
     if (column->kind != DC_TOTAL_EXACT) return DC_OK;
     total->exact++;
@@ -217,8 +220,48 @@ static dc_status start_account(account *a, const dc_schema *schema, dc_error *er
     return DC_OK;
 }
 
+/* A column with no name gets an empty one, which matches nothing. */
+static dc_status list_names(const dc_schema *schema, dc_arena *arena, dc_strings *out,
+                            dc_error *err)
+{
+    *out = (dc_strings){(const char **)dc_arena_alloc(arena, schema->count, sizeof(char *)),
+                        schema->count};
+    if (!out->items) return dc_fail_memory(err);
+    for (size_t i = 0; i < schema->count; i++)
+        out->items[i] = schema->fields[i].name ? schema->fields[i].name : "";
+    return DC_OK;
+}
+
+/* A job may list debit and credit in one order for its reader, and in the other for its writer. */
+static dc_status note_crossings(dc_audit *audit, const dc_schema *schema, dc_arena *scratch,
+                                dc_error *err)
+{
+    dc_strings read, written;
+    const size_t *order;
+    DC_TRY(list_names(schema, scratch, &read, err));
+    DC_TRY(list_names(&audit->copy->target.schema, scratch, &written, err));
+    dc_code st = dc_names_order(read, written, scratch, &order, err);
+    if (st == DC_ERR_MEMORY || (st == DC_OK && !order)) return st;
+    for (size_t i = 0; i < read.count; i++) {
+        if (!*read.items[i] || strcasecmp(read.items[i], written.items[i]) == 0) continue;
+        size_t own = 0;
+        while (own < written.count && strcasecmp(read.items[i], written.items[own]) != 0) own++;
+        if (own < written.count)
+            DC_TRY(dc_findings_add(audit->findings, DC_FOUND_DEPARTURE, err,
+                                   "the job puts %s into %s, though the target has a column %s",
+                                   read.items[i], written.items[i], written.items[own]));
+    }
+    return DC_OK;
+}
+
 static dc_status note_columns(dc_audit *audit, const dc_schema *schema, dc_error *err)
 {
+    if (!audit->reads_back) {
+        dc_arena scratch = {0};
+        dc_code st = note_crossings(audit, schema, &scratch, err);
+        dc_arena_release(&scratch);
+        DC_TRY(st);
+    }
     for (size_t i = width_of(audit); i < schema->count; i++) {
         DC_TRY(dc_buf_append(&audit->columns, &(column_total){0}, sizeof(column_total), err));
         column_total *total = column_at(audit, i);
@@ -327,6 +370,7 @@ static dc_status follow_total(dc_audit *audit, size_t position, const dc_column_
     const column_total *column = column_at(audit, position);
     const dc_type *written = dc_copy_target_field(audit->copy, position).type;
     const char *theirs = NULL, *ours = NULL;
+    if (dc_job_conceals(audit->copy->job, position)) return DC_OK;
     if (column->exact > 0 && column->exact == audit->subjects)
         DC_TRY(print_sum(audit, column->sum, &theirs, err));
     if (column->is_decimal && written && dc_kind_is_real(written->kind) && !audit->reads_back)

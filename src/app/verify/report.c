@@ -132,26 +132,16 @@ static dc_status add_destinations(table *t, const dc_side sides[2], dc_error *er
     return DC_OK;
 }
 
-/* The total of a few masked values would give them away. */
-static bool is_concealed(const dc_side *side, size_t column)
-{
-    const dc_job *job = side->copy ? side->copy->job : NULL;
-    for (size_t i = 0; job && i < job->transformer_count; i++)
-        if (dc_transformer_conceals(job->transformers[i]) &&
-            dc_transformer_column(job->transformers[i]) == column)
-            return true;
-    return false;
-}
-
 static dc_status fill_table(table *t, const dc_side sides[2], dc_error *err)
 {
     DC_TRY(add_line(t, (line){{"", sides[0].label, sides[1].label}}, err));
     DC_TRY(add_rows(t, sides, err));
+    const dc_job *job = sides[0].copy ? sides[0].copy->job : NULL;
     for (size_t i = 0; i < width_of(&sides[0]); i++) {
         const dc_column_tally *left = dc_tally_column(&sides[0].tally, i);
         const dc_column_tally *right =
             i < width_of(&sides[1]) ? dc_tally_column(&sides[1].tally, i) : NULL;
-        if (left->sum && !is_concealed(&sides[0], i)) DC_TRY(add_total(t, left, right, err));
+        if (left->sum && !dc_job_conceals(job, i)) DC_TRY(add_total(t, left, right, err));
     }
     DC_TRY(add_hashes(t, "hash of rows", sides[0].tally.row_hash, sides[1].tally.row_hash, err));
     return add_destinations(t, sides, err);
