@@ -228,6 +228,7 @@ static dc_status balance(dc_flow *flow, const dc_batch *written, dc_error *err)
         bool transformed = dc_copy_transforms(flow->copy, i);
         if (flow->verdicts.rows == 0 && !transformed) continue;
         if (!dc_tally_sums(flow->tally, written->columns[i]->type)) continue;
+        if (dc_job_conceals(flow->copy->job, i)) continue;
         DC_TRY(list_balance_entries(flow, i, transformed, err));
         if (flow->entries.size == 0) continue;
         DC_TRY(dc_balance_add(dc_tally_column(flow->tally, i), flow->read.columns[i],
