@@ -69,7 +69,8 @@ typedef struct dc_origin {
      * otherwise the engine takes them from the schema. Every split has its columns in this order.
      */
     dc_strings names;
-    bool all_columns; /* the job says "*", so the order is the source's and not the user's */
+    dc_strings other_names; /* of a later table or query, if it calls its columns otherwise */
+    bool all_columns;       /* the job says "*", so the order is the source's and not the user's */
 } dc_origin;
 
 /* For a reader whose plan holds a snapshot or locks. */
