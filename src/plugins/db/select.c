@@ -39,14 +39,18 @@ static dc_status reorder(const dc_db_reader *reader, dc_db *db, dc_db_columns ow
     return dc_db_quote_names(db, given, arena, list, err);
 }
 
-/* Whether its own select list has * or t.*, whatever its subqueries have. */
+/* Whether its own select list has * or t.*, whatever its subqueries have. TABLE t says the same. */
 static bool selects_all(const char *query)
 {
+    query = dc_db_skip_blanks(query);
+    while (*query == '(') query = dc_db_skip_blanks(query + 1);
+    if (strncasecmp(query, "table", strlen("table")) == 0) return true;
     int depth = 0;
-    for (const char *at = query; *at; at++) {
-        depth += (*at == '(') - (*at == ')');
+    for (const char *at = query; *(at = dc_db_skip_blanks(at)); at++) {
+        if (strchr("'\"`", *at) && strchr(at + 1, *at)) at = strchr(at + 1, *at);
+        depth += (*at == '(') - (*at == ')' && depth > 0);
         if (*at != '*' || depth > 0) continue;
-        const char *next = at + 1 + strspn(at + 1, " \t\r\n");
+        const char *next = dc_db_skip_blanks(at + 1);
         if (*next == ',' || (strncasecmp(next, "from", 4) == 0 && next[4] != '_')) return true;
     }
     return false;
