@@ -3,16 +3,18 @@
 import argparse
 import decimal
 import os
+import subprocess
 import tempfile
 from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
 
-from bench import databases, files, hdfs, planning, report, spark
+from bench import databases, everyday, files, hdfs, planning, report, spark
 from bench.measure import ROOT, Bench
 
 FOLDER = ROOT / "build" / "bench"
 PARTS: dict[str, tuple[str, Callable[[Bench], None]]] = {
+    "everyday": ("Everyday jobs", everyday.everyday),
     "ledger": ("The ledger and ORC", files.ledger),
     "tables": ("Wide rows, and Chinese prose", files.other_tables),
     "parquet": ("Parquet", files.parquet),
@@ -28,21 +30,41 @@ PARTS: dict[str, tuple[str, Callable[[Bench], None]]] = {
 }
 
 
-def describe(rows: int) -> str:
+def peer_versions(part: Bench) -> list[str]:
+    packages = {"pyarrow": "pyarrow", "DuckDB": "duckdb", "Polars": "polars", "Spark": "pyspark"}
+    packages["Sling"] = "sling-linux-amd64"
+    found = []
+    for name in dict.fromkeys(timing.program for timing in part.timings):
+        if name in packages:
+            found.append(f"{name} {version(packages[name])}")
+        elif name in ("mydumper", "pgcopydb"):
+            ask = ["dpkg-query", "-W", "-f", "${source:Upstream-Version}", name]
+            found.append(f"{name} {subprocess.check_output(ask, text=True)}")
+    return found
+
+
+def describe(rows: int, part: Bench) -> str:
     with open("/proc/cpuinfo") as info:
         names = [line.split(":")[1].strip() for line in info if line.startswith("model name")]
-    peers = ", ".join(
-        f"{name} {version(name)}" for name in ("pyarrow", "duckdb", "polars", "pyspark")
-    )
-    return f"A ledger of {rows:,} rows, on {len(os.sched_getaffinity(0))} cores ({''.join(names[:1])}), with {peers}."
+    versions = ", ".join(part.versions + peer_versions(part))
+    machine = f"{len(os.sched_getaffinity(0))} cores ({''.join(names[:1])})"
+    rounds = f"{part.rounds} round{'s' * (part.rounds > 1)}"
+    return f"A ledger of {rows:,} rows, {rounds}, on {machine}{versions and ', with '}{versions}."
 
 
-def run_part(measure: Callable[[Bench], None], rows: int, rounds: int, folder: Path) -> Bench:
+def run_part(name: str, options: argparse.Namespace) -> None:
+    title, measure = PARTS[name]
+    rows, rounds = (1_000_000, 3) if name == "everyday" else (5_000_000, 5)
+    rows, rounds = options.rows or rows, options.rounds or rounds
     with tempfile.TemporaryDirectory(prefix="decant-bench-") as scratch:
         os.chmod(scratch, 0o755)  # A server may run as a user of its own.
-        bench = Bench(rows, rounds, folder.resolve(), Path(scratch))
-        measure(bench)
-    return bench
+        folder = options.folder.resolve()
+        part = Bench(rows, rounds, folder, Path(scratch), not options.no_peers, options.job)
+        measure(part)
+    figures = f"{describe(rows, part)}\n\n{report.figures(part)}"
+    print(f"\n## {title}\n\n{figures}\n{report.verdicts(part)}", end="", flush=True)
+    if options.publish:
+        report.publish([title for title, _ in PARTS.values()], title, figures)
 
 
 def main() -> None:
@@ -50,24 +72,28 @@ def main() -> None:
     parser.add_argument(
         "parts", nargs="*", metavar="PART", help=f"all, or some of: {' '.join(PARTS)}"
     )
-    parser.add_argument("--rows", type=int, default=5_000_000, help="of the ledger")
-    parser.add_argument("--rounds", type=int, default=5, help="how often each program runs")
+    parser.add_argument("--rows", type=int, help="of the ledger: 5 million, or 1 for everyday")
+    parser.add_argument("--rounds", type=int, help="runs of each program: 5, or 3 for everyday")
+    parser.add_argument(
+        "--job",
+        action="append",
+        default=[],
+        choices=everyday.JOBS,
+        help="run only this everyday job; may be repeated",
+    )
+    parser.add_argument("--no-peers", action="store_true", help="skip Sling, mydumper and pgcopydb")
     parser.add_argument("--folder", type=Path, default=FOLDER, help="keeps the data")
     parser.add_argument("--publish", action="store_true", help="put the results in the docs")
     options = parser.parse_args()
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"no such part: {', '.join(unknown)}")
+    if options.job and options.publish:
+        parser.error("--publish takes whole parts, so it cannot go with --job")
 
     decimal.getcontext().prec = 80
     options.folder.mkdir(parents=True, exist_ok=True)
-    setting, titles = describe(options.rows), [title for title, _ in PARTS.values()]
-    print(setting)
-    for name in options.parts or PARTS:
-        title, measure = PARTS[name]
-        part = run_part(measure, options.rows, options.rounds, options.folder)
-        print(f"\n## {title}\n\n{report.markdown(part)}", end="", flush=True)
-        if options.publish:
-            report.publish(setting, titles, title, part)
+    for name in options.parts or (["everyday"] if options.job else PARTS):
+        run_part(name, options)
 
 
 main()

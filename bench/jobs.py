@@ -10,7 +10,7 @@ from typing import Any
 from bench.measure import ROOT, Bench, Command, Entrant, empty_folder
 from bench.tables import NULL, Data, data_files, totals_of
 
-DECANT = ROOT / "build" / "decant"
+DECANT = ROOT / os.environ.get("DECANT", "build/decant")
 CHANNELS = 2
 Plugin = dict[str, Any]
 

@@ -73,6 +73,9 @@ class Bench:
     rounds: int
     data_folder: Path
     scratch: Path
+    with_peers: bool = True
+    only_jobs: Sequence[str] = ()
+    versions: list[str] = field(default_factory=list)  # of servers
     timings: list[Timing] = field(default_factory=list)
     goals: list[Goal] = field(default_factory=list)
 

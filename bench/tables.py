@@ -130,8 +130,8 @@ def totals_of(table: Table, path: Path, file_type: str) -> Totals:
             rows = db.read_parquet(files)
         else:
             rows = db.sql(
-                "FROM read_csv($1, columns = $2, nullstr = $3, auto_detect = false, header = false, escape = '\"')",
-                params=[files, table.columns, NULL],
+                "FROM read_csv($1, columns = $2, nullstr = $3, auto_detect = false, header = false, escape = '\"', delim = $4)",
+                params=[files, table.columns, NULL, "\t" if file_type == "text" else ","],
             )
         values = ", ".join(f"{name}::{kind}" for name, kind in table.columns.items())
         return tuple(rows.aggregate(f"{table.totals_sql}, sum(hash({values}))").fetchall()[0])

@@ -2,7 +2,7 @@
 # Oracle's MySQL, from conda-forge, since Debian has none. Needs service.sh.
 
 # start_mysql VARIABLE CONDA_PACKAGE [SERVER_OPTION...]: the server as it comes, except that it does
-# not wait for the disk.
+# not wait for the disk unless DECANT_STOCK_SERVERS is set.
 start_mysql() {
     install_packages openssl
     local variable=$1 home port password settings
@@ -19,8 +19,9 @@ GRANT ALL ON *.* TO decant@'127.0.0.1' WITH GRANT OPTION;
 SQL
 
     settings=(--no-defaults --datadir="$STATE/data" --user="$(id -un)" --skip-name-resolve
-        --lc-messages-dir="$home/share/mysql" --innodb-flush-method=nosync --sync-binlog=0
-        --innodb-flush-log-at-trx-commit=2)
+        --lc-messages-dir="$home/share/mysql")
+    [[ ${DECANT_STOCK_SERVERS:-} ]] ||
+        settings+=(--innodb-flush-method=nosync --sync-binlog=0 --innodb-flush-log-at-trx-commit=2)
     "$home/bin/mysqld" "${settings[@]}" --initialize-insecure >install.log 2>&1
     spawn mysql "$home/bin/mysqld" "${settings[@]}" --bind-address=127.0.0.1 --port="$port" \
         --socket="$STATE/socket" --init-file="$STATE/init.sql" "${@:3}"
