@@ -64,6 +64,10 @@ typedef struct dc_db_loader_ops {
      * the caller then rolls back and sends fewer, until the refused rows are found. */
     dc_status (*send)(dc_db_loader *loader, const dc_batch *batch, const uint32_t *rows,
                       size_t count, dc_error *err);
+    /* Optional, for a table that cannot drop a row without an error. As `send` between the
+     * dialect's savepoint and its release, in fewer round trips. A failure leaves the savepoint. */
+    dc_status (*send_in_savepoint)(dc_db_loader *loader, const dc_batch *batch,
+                                   const uint32_t *rows, size_t count, dc_error *err);
     /* Optional. Notes as changed or dirty what the server would alter without a word, such as
      * Oracle's empty string. Called once per batch, before its rows are sent. */
     void (*audit)(dc_db_loader *loader, const dc_batch *batch, dc_notes *notes);

@@ -55,6 +55,8 @@ dc_status dc_pg_fail(dc_pg *pg, dc_error *err);
 /* Waits for the end of a command, or for the start of its COPY. `sent` is what the PQsend call
  * returned. Gives the last result, which the caller clears, unless `out` is NULL. */
 dc_status dc_pg_finish(dc_pg *pg, int sent, PGresult **out, dc_error *err);
+/* The same, but it passes over the results of later commands that succeed and give no rows. */
+dc_status dc_pg_finish_first(dc_pg *pg, int sent, PGresult **out, dc_error *err);
 /* Runs one statement, with $1 as `argument` unless that is NULL. */
 dc_status dc_pg_run(dc_pg *pg, const char *sql, const char *argument, PGresult **out,
                     dc_error *err);
