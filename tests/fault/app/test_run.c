@@ -72,7 +72,7 @@ static void no_failed_allocation_gives_a_false_success(void **state)
             if (files > 0)
                 assert_string_not_equal(dc_json_text(outcome.receipt, "status"), "failed");
         }
-        json_object_put(outcome.receipt);
+        dc_run_outcome_release(&outcome);
     }
     assert_true(run > 50);
     assert_int_equal(nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS), 0);
