@@ -157,15 +157,40 @@ static dc_status pad(dc_column *samples, size_t kept, size_t rows, dc_arena *are
     return st;
 }
 
+static bool are_alike(const dc_sample_request *a, const dc_sample_request *b)
+{
+    return dc_type_equal(a->type, b->type) && a->bounds == b->bounds &&
+           a->without_nul == b->without_nul;
+}
+
+/* The samples of a text column take most of a megabyte, so like columns share their bytes. */
+static dc_status make_text_samples(trial *t, size_t column, size_t *model, dc_error *err)
+{
+    const dc_sample_request *request = &t->columns[column].samples;
+    dc_column *out = &t->lanes[column].samples;
+    if (*model >= column || !are_alike(request, &t->columns[*model].samples)) {
+        *model = column;
+        return dc_samples_make(request, &t->arena, out, err);
+    }
+    const dc_column *shared = &t->lanes[*model].samples;
+    DC_TRY(dc_column_init(out, request->type, err));
+    DC_TRY(dc_column_start_like(out, shared, err));
+    memcpy(out->values.data, shared->values.data, shared->rows * sizeof(dc_slice));
+    return DC_OK;
+}
+
 static dc_status make_samples(trial *t, dc_error *err)
 {
     t->given = (const dc_column **)dc_arena_alloc(&t->arena, t->width, sizeof *t->given);
     t->written = (const dc_column **)dc_arena_alloc(&t->arena, t->width, sizeof *t->written);
     t->lanes = dc_arena_alloc(&t->arena, t->width, sizeof *t->lanes);
     if (!t->given || !t->written || !t->lanes) return dc_fail_memory(err);
-    for (size_t i = 0; i < t->width; i++) {
+    for (size_t i = 0, model = SIZE_MAX; i < t->width; i++) {
         t->given[i] = &t->lanes[i].samples;
-        DC_TRY(dc_samples_make(&t->columns[i].samples, &t->arena, &t->lanes[i].samples, err));
+        const dc_sample_request *request = &t->columns[i].samples;
+        DC_TRY(dc_kind_is_text(request->type->kind)
+                   ? make_text_samples(t, i, &model, err)
+                   : dc_samples_make(request, &t->arena, &t->lanes[i].samples, err));
         t->rows = DC_MAX(t->rows, t->given[i]->rows);
     }
     for (size_t i = 0; i < t->width; i++)

@@ -23,14 +23,16 @@ char *dc_table_plain_name(const char *name, dc_arena *arena)
     return plain;
 }
 
-static const char *unique_name(const char *given, dc_hive_columns earlier, dc_arena *arena)
+/* `taken` has the earlier names as its keys, and gains this one. NULL when memory runs out. */
+static const char *unique_name(const char *given, size_t position, json_object *taken,
+                               dc_arena *arena)
 {
     const char *base = dc_table_plain_name(given ? given : "", arena);
-    if (base && !*base) base = dc_arena_printf(arena, "_col%zu", earlier.count);
+    if (base && !*base) base = dc_arena_printf(arena, "_col%zu", position);
     const char *name = base;
-    for (size_t n = 2; name && dc_hive_columns_find(earlier, name) < earlier.count; n++)
+    for (size_t n = 2; name && json_object_object_get_ex(taken, name, NULL); n++)
         name = dc_arena_printf(arena, "%s_%zu", base, n);
-    return name;
+    return name && json_object_object_add(taken, name, NULL) == 0 ? name : NULL;
 }
 
 /* Types that every version of Hive and Spark reads. NULL when memory runs out. */
@@ -68,16 +70,18 @@ bool dc_table_has_instant(const dc_type *type)
 dc_status dc_table_columns(const dc_survey *survey, dc_hive_columns *out, dc_error *err)
 {
     dc_hive_column *columns = dc_arena_alloc(survey->arena, survey->count, sizeof *columns);
-    if (!columns) return dc_fail_memory(err);
+    json_object *taken = columns ? json_object_new_object() : NULL;
+    if (!taken) return dc_fail_memory(err);
     for (*out = (dc_hive_columns){columns}; out->count < survey->count; out->count++) {
         const dc_field *field = &survey->fields[out->count];
         const dc_type *type = hive_type(field->type, survey->arena);
-        dc_hive_column column = {unique_name(field->name, *out, survey->arena),
+        dc_hive_column column = {unique_name(field->name, out->count, taken, survey->arena),
                                  type ? dc_type_name(type, survey->arena) : NULL};
-        if (!column.name || !column.type) return dc_fail_memory(err);
+        if (!column.name || !column.type) break;
         columns[out->count] = column;
     }
-    return DC_OK;
+    json_object_put(taken);
+    return out->count == survey->count ? DC_OK : dc_fail_memory(err);
 }
 
 static dc_status move_keys(dc_hive_columns all, dc_strings names, dc_arena *arena,

@@ -49,6 +49,15 @@ def test_a_huge_number_is_left_out_of_the_balance(
 
 
 @pytest.mark.optimised
+def test_a_wide_file_is_checked_in_little_memory(decant, tmp_path, target):
+    source = tmp_path / "in.csv"
+    source.write_text(",".join(["1"] * 800) + "\n")
+    writer = orc_writer(target, {f"column_{n}": "bigint" for n in range(800)})
+    result = decant("check", job(text_reader(source), writer), preexec_fn=address_space(400))
+    assert "column_799" in result.ok().stdout
+
+
+@pytest.mark.optimised
 def test_eight_channels_fit_in_a_small_address_space(decant, tmp_path, target):
     source = tmp_path / "in.csv"
     source.write_text("".join(f"{n},row number {n}\n" for n in range(400_000)))
