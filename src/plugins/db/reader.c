@@ -175,6 +175,7 @@ dc_origin dc_db_reader_origin(const void *self)
 {
     const dc_db_reader *reader = self;
     return (dc_origin){{reader->fields, reader->columns.count},
+                       .other_names = reader->other_names,
                        .all_columns = dc_db_reader_selects_all(reader)};
 }
 

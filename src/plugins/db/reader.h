@@ -71,6 +71,7 @@ typedef struct dc_db_reader {
     dc_db_link *links;
     const dc_db_dialect *dialect; /* of every connection, or NULL if they differ */
     dc_db_columns columns;        /* of the first table or query */
+    dc_strings other_names;       /* of a later one that differs, above all in their order */
     dc_field *fields;
     dc_native_type *natives;
     size_t source_count;   /* tables and queries */

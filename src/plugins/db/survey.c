@@ -1,9 +1,12 @@
 /* Reaches each entry of "connection", and checks its tables or queries before any is read. */
+#include <strings.h>
+
 #include "db/catalog.h"
 #include "db/identity.h"
 #include "io/charset.h"
 #include "plugins/db/footprint.h"
 #include "plugins/db/reader.h"
+#include "types/names.h"
 
 enum {
     CONNECT_ROUNDS = 3,
@@ -83,6 +86,28 @@ static dc_status rehearse(dc_db *db, const char *sql, dc_arena *arena, dc_db_col
     return plan ? db->driver->execute(db, plan, err) : dc_fail_memory(err);
 }
 
+static dc_status note_other_names(dc_db_reader *reader, dc_db_columns columns, dc_arena *scratch,
+                                  dc_error *err)
+{
+    dc_strings first, own;
+    DC_TRY(dc_db_column_names(reader->columns, scratch, &first, err));
+    DC_TRY(dc_db_column_names(columns, scratch, &own, err));
+    size_t same = 0;
+    while (same < own.count && strcasecmp(first.items[same], own.items[same]) == 0) same++;
+    if (same == own.count) return DC_OK;
+    const size_t *order;
+    dc_code st = dc_names_order(first, own, scratch, &order, err);
+    if (st == DC_ERR_MEMORY || (st == DC_OK && !order && reader->other_names.count > 0)) return st;
+
+    DC_TRY(dc_db_column_names(columns, reader->setup.arena, &reader->other_names, err));
+    for (size_t i = 0; i < own.count; i++) {
+        reader->other_names.items[i] =
+            dc_arena_copy(reader->setup.arena, dc_slice_of(own.items[i]));
+        if (!reader->other_names.items[i]) return dc_fail_memory(err);
+    }
+    return DC_OK;
+}
+
 /* The first table or query sets the reader's columns, and each other one must have as many. */
 static dc_status inspect(dc_db_reader *reader, dc_db *db, const char *table, const char *sql,
                          dc_arena *scratch, dc_error *err)
@@ -101,7 +126,7 @@ static dc_status inspect(dc_db_reader *reader, dc_db *db, const char *table, con
         dc_db_column *first = &reader->columns.items[i];
         if (!dc_db_passes_verbatim(&columns.items[i], first)) first->verbatim_type = NULL;
     }
-    return DC_OK;
+    return note_other_names(reader, columns, scratch, err);
 }
 
 /* The inspection of one entry of "connection". */
