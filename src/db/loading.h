@@ -33,6 +33,7 @@ typedef struct dc_db_loading {
     bool bare_statements;   /* statements need no semicolon between them */
     bool backslash_escapes; /* in text; and # starts a comment */
     bool bracket_names;     /* [name] */
+    bool nested_comments;
     /* Words of the errors of a statement that cannot run in a transaction. Ends with NULL. */
     const char *const *needs_own_transaction;
 
@@ -45,6 +46,9 @@ typedef struct dc_db_loading {
     /* The other tables that refer to this one, each with 1 if a DELETE here would change it. */
     const char *cascades;
     const char *self_references; /* for each foreign key to the table itself, 1 if it is deferred */
+    /* Of each procedure and function: its name; its schema, or NULL if a call needs none; and its
+     * body, or NULL if the login may not see that. */
+    const char *routines;
     const char *replicates_new_tables; /* a flag: to replicas that would stop for lack of them */
     const char *catch_up_sequences; /* gives a column, and the statement or NULL if it is denied */
 
@@ -66,7 +70,9 @@ typedef struct dc_db_loading {
     const char *try_lock, *unlock;
     const char *keeps_snapshot; /* a flag: a transaction sees nothing that commits while it waits */
     const char *keep_no_snapshot; /* the first statement of one that only holds locks */
-    const char *lock_table;       /* against writers, where there are no named locks */
+    /* As "schema.name", the tables that others cannot read until this transaction ends. */
+    const char *unreadable_tables;
+    const char *lock_table; /* against writers, where there are no named locks */
 
     /* ---- Other tables ---- */
     bool selects_into;         /* there is no CREATE TABLE AS */

@@ -49,11 +49,14 @@ static void parse_sql(const char *text, dc_arena *arena)
     for (size_t i = 0; i < DC_COUNT(systems); i++) {
         dc_buf statements = {0};
         dc_sql_query query;
+        dc_sql_code code = {0};
         if (dc_sql_parse_script(text, systems[i], arena, &statements, &err) != DC_OK ||
+            dc_sql_scan_code(text, systems[i], arena, &code, &err) != DC_OK ||
             dc_sql_parse_query(text, systems[i], arena, &query, &err) != DC_OK)
             abort();
         for (size_t k = 0; k < DC_BUF_COUNT(&statements, dc_sql_statement); k++)
             if (!strstr(text, DC_BUF_ITEMS(&statements, dc_sql_statement)[k].sql)) abort();
+        dc_buf_release(&code.changes);
         dc_buf_release(&statements);
     }
 }

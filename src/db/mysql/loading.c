@@ -55,6 +55,8 @@ const dc_db_loading dc_mysql_loading = {
     .self_references = "SELECT 0 FROM information_schema.referential_constraints "
                        "WHERE constraint_schema = $s AND table_name = $n "
                        "AND unique_constraint_schema = $s AND referenced_table_name = $n",
+    .routines = "SELECT routine_name, NULLIF(routine_schema, DATABASE()) AS b, routine_definition "
+                "FROM information_schema.routines WHERE routine_schema <> 'sys'",
 
     .savepoint = "SAVEPOINT decant",
     .rollback_to_savepoint = "ROLLBACK TO SAVEPOINT decant",

@@ -4,6 +4,7 @@
 
 const dc_db_loading dc_postgres_loading = {
     .undoes_truncate = true,
+    .nested_comments = true,
     .needs_own_transaction = (const char *const[]){"SQLSTATE 25001", "SQLSTATE 2D000", NULL},
 
     .default_schema = "pg_catalog.current_schema()",
@@ -21,6 +22,13 @@ const dc_db_loading dc_postgres_loading = {
                    "AND indpred IS NULL AND indexprs IS NULL ORDER BY 1",
     .self_references = "SELECT condeferred::int FROM pg_catalog.pg_constraint "
                        "WHERE conrelid = $t::regclass AND confrelid = conrelid",
+    .routines = "SELECT proname::text, CASE WHEN nspname <> ALL (pg_catalog.current_schemas(true)) "
+                "THEN nspname::text END AS b, CASE WHEN prosrc <> '' THEN prosrc "
+                "ELSE pg_catalog.pg_get_functiondef(p.oid) END AS c FROM pg_catalog.pg_proc p "
+                "JOIN pg_catalog.pg_namespace n ON n.oid = pronamespace "
+                "JOIN pg_catalog.pg_language l ON l.oid = prolang "
+                "WHERE lanname NOT IN ('c', 'internal') "
+                "AND nspname NOT IN ('pg_catalog', 'information_schema')",
     .replicates_new_tables = "SELECT 1 FROM pg_catalog.pg_publication p WHERE puballtables OR "
                              "EXISTS (SELECT 1 FROM pg_catalog.pg_depend WHERE refobjid = p.oid "
                              "AND classid::regclass::text = 'pg_publication_namespace')",
@@ -57,6 +65,10 @@ const dc_db_loading dc_postgres_loading = {
                       "IN ('repeatable read', 'serializable')",
     /* CREATE INDEX CONCURRENTLY would wait for it. */
     .keep_no_snapshot = "SET TRANSACTION ISOLATION LEVEL READ COMMITTED",
+    .unreadable_tables =
+        "SELECT nspname || '.' || relname AS a FROM pg_catalog.pg_locks JOIN pg_catalog.pg_class c "
+        "ON c.oid = relation JOIN pg_catalog.pg_namespace n ON n.oid = relnamespace "
+        "WHERE pid = pg_catalog.pg_backend_pid() AND mode = 'AccessExclusiveLock'",
 
     .insert_option = " OVERRIDING SYSTEM VALUE",
     .on_conflict = dc_sql_on_conflict,

@@ -4,6 +4,7 @@ const dc_db_loading dc_sqlserver_loading = {
     .undoes_truncate = true,
     .bare_statements = true,
     .bracket_names = true,
+    .nested_comments = true,
 
     .default_schema = "SCHEMA_NAME()",
     .locate = "SELECT SCHEMA_NAME(o.schema_id), o.name, COALESCE(OBJECT_DEFINITION(o.object_id), "

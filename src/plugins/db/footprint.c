@@ -85,6 +85,11 @@ dc_status dc_db_footprint_merge(json_object *footprint, json_object *other, dc_e
     return DC_OK;
 }
 
+dc_status dc_db_footprint_make_partial(json_object *footprint, dc_error *err)
+{
+    return mark(footprint, "", err);
+}
+
 bool dc_db_footprint_is_partial(json_object *footprint)
 {
     return has(footprint, "");

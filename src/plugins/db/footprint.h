@@ -16,6 +16,7 @@ dc_status dc_db_footprint_add_query(json_object *footprint, dc_db *db, const cha
 
 dc_status dc_db_footprint_merge(json_object *footprint, json_object *other, dc_error *err);
 
+dc_status dc_db_footprint_make_partial(json_object *footprint, dc_error *err);
 bool dc_db_footprint_is_partial(json_object *footprint);
 /* Views aside. */
 bool dc_db_footprint_covers(json_object *footprint, json_object *other);

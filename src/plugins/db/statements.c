@@ -22,10 +22,21 @@ static const char *after(const char *from, dc_slice end)
     return *from ? from + end.size : from;
 }
 
-/* MySQL runs what is inside a comment that starts with !, so only its ends are skipped. */
-static const char *skip_blanks(const char *at, bool mysql)
+static const char *skip_nested_comment(const char *at)
 {
-    for (;;) {
+    size_t depth = 0;
+    do {
+        bool opens = strncmp(at, "/*", 2) == 0, closes = strncmp(at, "*/", 2) == 0;
+        depth = depth + opens - closes;
+        at += opens || closes ? 2 : 1;
+    } while (depth > 0 && *at);
+    return at;
+}
+
+/* MySQL runs what is inside a comment that starts with !, so only its ends are skipped. */
+static const char *skip_blanks(const char *at, const dc_db_loading *loading)
+{
+    for (bool mysql = loading->backslash_escapes;;) {
         if (isspace((unsigned char)*at))
             at++;
         else if (strncmp(at, "--", 2) == 0 || (mysql && *at == '#'))
@@ -35,7 +46,8 @@ static const char *skip_blanks(const char *at, bool mysql)
         else if (mysql && strncmp(at, "*/", 2) == 0)
             at += 2;
         else if (strncmp(at, "/*", 2) == 0)
-            at = after(at + 2, dc_slice_of("*/"));
+            at = loading->nested_comments ? skip_nested_comment(at)
+                                          : after(at + 2, dc_slice_of("*/"));
         else
             return at;
     }
@@ -67,7 +79,7 @@ static const char *skip_token(const char *at, const dc_db_loading *loading)
 static void advance(lexer *lex)
 {
     lex->previous_end = lex->token.data + lex->token.size;
-    const char *at = skip_blanks(lex->previous_end, lex->loading->backslash_escapes);
+    const char *at = skip_blanks(lex->previous_end, lex->loading);
     lex->token = (dc_slice){at, *at ? (size_t)(skip_token(at, lex->loading) - at) : 0};
 }
 
@@ -231,7 +243,8 @@ static dc_sql_effect read_effect(lexer *lex, dc_sql_statement *out)
         if (seek(lex, "into")) return DC_SQL_WRITES;
         return has(*lex, "(") ? DC_SQL_CALLS : DC_SQL_NEUTRAL;
     }
-    if (take(lex, "insert update replace merge copy refresh")) return DC_SQL_WRITES;
+    if (take(lex, "merge")) return has(*lex, "delete") ? DC_SQL_DELETES : DC_SQL_WRITES;
+    if (take(lex, "insert update replace copy refresh")) return DC_SQL_WRITES;
     if (take(lex, "load")) return seek(lex, "into") ? DC_SQL_WRITES : DC_SQL_NEUTRAL;
     if (take(lex, "delete")) return read_delete(lex, out);
     if (take(lex, "truncate")) {
@@ -259,7 +272,9 @@ static bool may_commit(const dc_sql_statement *statement, const dc_db_loading *l
     bool procedures_commit = loading->ddl_commits || loading->bare_statements;
     if (loading->bare_statements && has(lex, "commit rollback exec execute")) return true;
     if (statement->truncates) return !loading->undoes_truncate;
-    if (take(&lex, "set")) return loading->ddl_commits && has(lex, "autocommit password statement");
+    if (take(&lex, "set"))
+        return is_among(lex.token, "transaction") ||
+               (loading->ddl_commits && has(lex, "autocommit password statement"));
     if (take(&lex, "vacuum pragma attach detach prepare backup")) return true;
     if (statement->effect == DC_SQL_CALLS)
         return !take(&lex, "select with") &&
@@ -319,12 +334,106 @@ dc_status dc_sql_parse_script(const char *script, const dc_db_loading *loading, 
     return DC_OK;
 }
 
+/* ---- Code ---- */
+
+enum {
+    MAX_QUOTING_DEPTH = 4
+};
+
+/* What is between the quotes of a text; or no data, for another token. */
+static dc_slice unquote(dc_slice token, const dc_db_loading *loading)
+{
+    char first = *token.data;
+    size_t start = 1, end = 1;
+    if (first == '$') {
+        const char *tag_end = memchr(token.data + 1, '$', token.size - 1);
+        if (!tag_end) return (dc_slice){0};
+        start = end = (size_t)(tag_end + 1 - token.data);
+    } else if ((first == 'E' || first == 'e') && token.data[1] == '\'') {
+        start = 2;
+    } else if (first != '\'' && (first != '"' || !loading->backslash_escapes)) {
+        return (dc_slice){0};
+    }
+    if (token.size < start + end) return (dc_slice){0};
+    return (dc_slice){token.data + start, token.size - start - end};
+}
+
+/* Whether a statement of a procedure that starts here may end the transaction. */
+static bool ends_transaction(lexer lex)
+{
+    if (take(&lex, "commit rollback")) return true;
+    if (!lex.loading->ddl_commits) return false;
+    if (take(&lex, "start lock")) return is_among(lex.token, "transaction table tables");
+    return take(&lex, "truncate create alter drop rename analyze optimize repair flush grant "
+                      "revoke execute call") &&
+           !is_among(lex.token, "( temporary");
+}
+
+/* `lex` is at a word that may start a statement. One in a text may be only a statement's start. */
+static dc_status add_change(lexer lex, bool in_text, dc_arena *arena, dc_buf *changes,
+                            dc_error *err)
+{
+    const char *start = lex.token.data;
+    while (lex.token.size > 0 && !is_among(lex.token, ";")) advance(&lex);
+    dc_sql_statement change;
+    DC_TRY(read_statement((dc_slice){start, (size_t)(lex.token.data - start)}, lex.loading, arena,
+                          &change, err));
+    dc_slice name = change.first_table;
+    if (name.size > 0 && strchr("._", name.data[name.size - 1]) && in_text) change.tables.count = 0;
+    if (change.effect < DC_SQL_WRITES || (change.tables.count == 0 && !in_text)) return DC_OK;
+    return dc_buf_append(changes, &change, sizeof change, err);
+}
+
+// NOLINTNEXTLINE(misc-no-recursion)
+static dc_status scan_code(lexer lex, int depth, dc_arena *arena, dc_sql_code *out, dc_error *err)
+{
+    bool runs_texts = is_among(lex.token, "do") || has(lex, "execute exec prepare sp_executesql");
+    for (; lex.token.size > 0; advance(&lex)) {
+        out->commits |= ends_transaction(lex);
+        if (is_among(lex.token, "insert update replace merge refresh delete truncate create alter "
+                                "drop rename"))
+            DC_TRY(add_change(lex, depth > 0, arena, &out->changes, err));
+        dc_slice text = unquote(lex.token, lex.loading);
+        if (!text.data || !runs_texts || depth == MAX_QUOTING_DEPTH) continue;
+        const char *inner = dc_arena_copy(arena, text);
+        if (!inner) return dc_fail_memory(err);
+        DC_TRY(scan_code(start_at(inner, lex.loading), depth + 1, arena, out, err));
+    }
+    return DC_OK;
+}
+
+dc_status dc_sql_scan_code(const char *code, const dc_db_loading *loading, dc_arena *arena,
+                           dc_sql_code *out, dc_error *err)
+{
+    lexer lex = start_at(code, loading);
+    (void)take(&lex, "call");
+    return scan_code(lex, 0, arena, out, err);
+}
+
 /* ---- Queries ---- */
+
+/* Whether the WITH that starts `query` has, before `name`, ended its definition of that name. */
+static bool names_subquery(lexer query, dc_slice name)
+{
+    if (!take(&query, "with")) return false;
+    bool recursive = take(&query, "recursive");
+    do {
+        dc_slice defined = take_name(&query);
+        if (!seek(&query, "as") || !seek(&query, "(")) return false;
+        for (size_t depth = 1; depth > 0 && query.token.size > 0; advance(&query))
+            depth = depth + is_among(query.token, "(") - is_among(query.token, ")");
+        if (query.token.data > name.data && !recursive) return false;
+        if (defined.size == name.size && strncmp(defined.data, name.data, name.size) == 0)
+            return true;
+    } while (take(&query, ","));
+    return false;
+}
 
 /* `in_from` has a bit for each open parenthesis: whether a comma there precedes a table. */
 static dc_status find_tables(lexer lex, dc_arena *arena, dc_buf *names, dc_sql_query *out,
                              dc_error *err)
 {
+    const lexer query = lex;
     uint64_t in_from = 0;
     for (bool at_table = false; lex.token.size > 0;) {
         out->filters |= is_among(lex.token, "where");
@@ -345,7 +454,8 @@ static dc_status find_tables(lexer lex, dc_arena *arena, dc_buf *names, dc_sql_q
             dc_slice name = at_table ? take_name(&lex) : (dc_slice){0};
             if (name.size == 0) advance(&lex);
             out->calls |= name.size > 0 && is_among(lex.token, "(");
-            DC_TRY(keep_name(name, arena, names, err));
+            if (name.size > 0 && !names_subquery(query, name))
+                DC_TRY(keep_name(name, arena, names, err));
             at_table = false;
         }
     }

@@ -34,6 +34,18 @@ typedef struct dc_sql_statement {
 dc_status dc_sql_parse_script(const char *script, const dc_db_loading *loading, dc_arena *arena,
                               dc_buf *statements, dc_error *err);
 
+/* What a block or the body of a procedure may do, whichever way it goes. */
+typedef struct dc_sql_code {
+    /* An array of the statements that change tables. One that is put together as the code runs
+     * may have no `tables`. */
+    dc_buf changes;
+    bool commits;
+} dc_sql_code;
+
+/* Adds to `out`. It does not follow calls. */
+dc_status dc_sql_scan_code(const char *code, const dc_db_loading *loading, dc_arena *arena,
+                           dc_sql_code *out, dc_error *err);
+
 typedef struct dc_sql_query {
     dc_strings tables; /* all that it reads, as they are written, and perhaps other names */
     bool calls;        /* a function, in the place of a table */

@@ -209,7 +209,8 @@ static bool accumulates(const dc_db_destination *to, bool is_reset)
     for (size_t i = 0; i < to->before.count; i++) {
         const dc_db_step *step = &to->before.items[i];
         if (step->phase == DC_DB_WITH_ROWS && step->statement.effect == DC_SQL_WRITES &&
-            !step->on_target && dc_db_footprint_is_mentioned(to->footprint, step->statement.sql))
+            (step->on_target ? !is_reset
+                             : dc_db_footprint_is_mentioned(to->footprint, step->statement.sql)))
             return true;
     }
     for (size_t i = 0; i < to->after.count; i++) {
@@ -261,12 +262,27 @@ static bool needs_swap(const dc_db_writer *writer)
     return false;
 }
 
+/* Running an upsert again would not repair it if preSql then changed the table a second time, or
+ * took a copy of one that is half updated. */
+static bool is_repaired_by_rerun(const dc_db_writer *writer)
+{
+    for (size_t i = 0; i < writer->destination_count; i++) {
+        const dc_db_destination *to = &writer->destinations[i];
+        for (size_t k = 0; k < to->before.count && to->transactional; k++) {
+            const dc_sql_statement *statement = &to->before.items[k].statement;
+            if (statement->effect == DC_SQL_WRITES &&
+                dc_db_footprint_is_mentioned(to->footprint, statement->sql))
+                return false;
+        }
+    }
+    return writer->repeatable && old_rows(writer) == DC_OLD_ROWS_STAY;
+}
+
 static dc_status choose_method(dc_db_writer *writer, dc_error *err)
 {
     dc_db_atomic atomic = writer->options.atomic;
     writer->by_batch =
-        atomic == DC_DB_ATOMIC_OFF ||
-        (atomic == DC_DB_ATOMIC_AUTO && writer->repeatable && old_rows(writer) == DC_OLD_ROWS_STAY);
+        atomic == DC_DB_ATOMIC_OFF || (atomic == DC_DB_ATOMIC_AUTO && is_repaired_by_rerun(writer));
     writer->method = writer->by_batch        ? &dc_db_by_batch
                      : writer->setup.durable ? &dc_db_staging
                                              : &dc_db_transaction;
@@ -353,7 +369,9 @@ static dc_status commit(void *self, const dc_commit_request *request, dc_commit_
                         dc_error *err)
 {
     dc_db_writer *writer = self;
-    dc_code st = writer->method->commit(writer, request, err);
+    bool guards = request->rows == 0 && request->run->guards_old_rows;
+    dc_code st = guards ? dc_db_guard_other_tables(writer, err) : DC_OK;
+    if (st == DC_OK) st = writer->method->commit(writer, request, err);
     *outcome = writer->progress.outcome;
     return st;
 }

@@ -43,6 +43,11 @@ typedef struct dc_db_step {
     json_object *footprint; /* of the tables that it changes */
     bool on_target;         /* it may change a destination */
     bool removes;           /* it may remove rows of one */
+    bool makes_room;        /* in postSql: it clears another table for a destination's rows */
+    /* Of a call in preSql, as far as the procedures that it reaches can be read: */
+    const char *code;     /* their text and its own */
+    json_object *changes; /* the footprint of the tables that they change */
+    bool clears;          /* they remove rows of a destination */
     dc_db_phase phase;
     bool done; /* for good */
 } dc_db_step;
@@ -101,6 +106,7 @@ struct dc_db_destination {
     bool refers_to_itself, defers_own_keys;
     bool loses_rows; /* preSql may remove some */
     bool emptied;    /* preSql removes all */
+    bool lost_rows;  /* a procedure that could not be read has removed all, for good */
     /* The CREATE TABLE of a preSql that drops the table, where a swap stands in for both. */
     const dc_sql_statement *definition;
 

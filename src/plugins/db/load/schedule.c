@@ -13,12 +13,12 @@ static dc_status refuse(const dc_db_step *step, const char *why, dc_error *err)
                               ", and the statements run as written.");
 }
 
-/* A DELETE stands in for a TRUNCATE of the target. */
+/* A DELETE stands in for a TRUNCATE of the target, or of a table that then gets its rows. */
 static bool needs_own_transaction(const dc_db_step *step)
 {
     const dc_sql_statement *statement = &step->statement;
-    return statement->commits &&
-           !(statement->truncates && step->on_target && statement->tables.count == 1);
+    return statement->commits && !(statement->truncates && (step->on_target || step->makes_room) &&
+                                   statement->tables.count == 1);
 }
 
 /* The reader has connections of its own, which see only what has been committed. */
@@ -27,7 +27,9 @@ static bool may_fill_source(const dc_db_session *session, const dc_db_step *step
     const dc_sql_statement *statement = &step->statement;
     if (!session->source || statement->effect < DC_SQL_WRITES) return false;
     if (statement->effect == DC_SQL_CALLS)
-        return !step->on_target || dc_db_footprint_is_mentioned(session->source, statement->sql);
+        return !step->on_target || dc_db_footprint_shared(step->changes, session->source) ||
+               ((!step->clears || dc_db_footprint_is_partial(step->changes)) &&
+                dc_db_footprint_is_mentioned(session->source, step->code));
     if (dc_db_footprint_shared(step->footprint, session->source)) return true;
     if (step->on_target) return false;
     return dc_db_footprint_is_partial(session->source) ||
@@ -117,7 +119,8 @@ static dc_status schedule_pre_sql(const dc_db_writer *writer, dc_db_destination 
         if (!writer->setup.durable && is_redefinition(to, i)) {
             to->definition = &steps[++i].statement;
             step->phase = steps[i].phase = DC_DB_NEVER;
-        } else if (effect != DC_SQL_CALLS || dc_sql_mentions(step->statement.sql, "delete") ||
+        } else if (effect != DC_SQL_CALLS || step->clears ||
+                   dc_sql_mentions(step->statement.sql, "delete") ||
                    dc_sql_mentions(step->statement.sql, "truncate")) {
             return refuse(step, "which would remove the old rows before the new ones are safe",
                           err);

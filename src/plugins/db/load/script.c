@@ -1,6 +1,7 @@
 #include "plugins/db/load/script.h"
 
 #include "plugins/db/footprint.h"
+#include "plugins/db/load/routines.h"
 
 /* ---- Reading ---- */
 
@@ -60,6 +61,25 @@ static dc_status read_steps(const dc_db_destination *to, const char *option, dc_
     return st;
 }
 
+/* Many jobs load a table of their own, and let postSql put its rows in the place of another's. */
+static bool makes_room(const dc_db_destination *to, size_t at)
+{
+    const dc_db_step *step = &to->after.items[at];
+    dc_sql_effect effect = step->statement.effect;
+    if (effect != DC_SQL_DROPS &&
+        (step->on_target || (effect != DC_SQL_EMPTIES && effect != DC_SQL_DELETES)))
+        return false;
+    for (size_t i = at + (effect != DC_SQL_DROPS); i < to->after.count; i++) {
+        const dc_sql_statement *later = &to->after.items[i].statement;
+        bool fills = later->effect == DC_SQL_WRITES || later->effect == DC_SQL_CREATES ||
+                     (later->effect == DC_SQL_DROPS && dc_sql_mentions(later->sql, "rename"));
+        if (fills && dc_db_footprint_is_mentioned(to->footprint, later->sql) &&
+            dc_db_footprint_is_mentioned(step->footprint, later->sql))
+            return true;
+    }
+    return false;
+}
+
 /* One destination's statements may name another. */
 static dc_status mark_losses(dc_db_writer *writer, const dc_db_session *session,
                              json_object *thinned, json_object *emptied, dc_error *err)
@@ -93,7 +113,10 @@ dc_status dc_db_script_read(dc_db_writer *writer, dc_db_session *session, dc_err
         if (to->session != session) continue;
         DC_TRY(read_steps(to, "preSql", writer->options.before, arena, &to->before, err));
         DC_TRY(read_steps(to, "postSql", writer->options.after, arena, &to->after, err));
+        for (size_t k = 0; k < to->after.count; k++)
+            to->after.items[k].makes_room = makes_room(to, k);
     }
+    DC_TRY(dc_db_read_routines(writer, session, err));
     json_object *thinned = json_object_new_object(), *emptied = json_object_new_object();
     dc_code st = mark_losses(writer, session, thinned, emptied, err);
     json_object_put(thinned);
@@ -103,7 +126,10 @@ dc_status dc_db_script_read(dc_db_writer *writer, dc_db_session *session, dc_err
 
 void dc_db_script_release(dc_db_destination *to)
 {
-    for (size_t i = 0; i < to->before.count; i++) json_object_put(to->before.items[i].footprint);
+    for (size_t i = 0; i < to->before.count; i++) {
+        json_object_put(to->before.items[i].footprint);
+        json_object_put(to->before.items[i].changes);
+    }
     for (size_t i = 0; i < to->after.count; i++) json_object_put(to->after.items[i].footprint);
 }
 
@@ -181,6 +207,27 @@ static dc_status try_step(const dc_db_session *session, dc_db_step *step, bool *
     return st;
 }
 
+/* The reader would wait for the load to end, and the load for the reader. A step that only
+ * defines, as by dropping a foreign key to the source, is marked so that it runs first. */
+static dc_status check_source_is_readable(const dc_db_session *session, dc_db_step *step,
+                                          dc_error *err)
+{
+    dc_arena arena = {0};
+    dc_db_rows tables;
+    dc_code st = dc_db_ask(session->main.db, session->loading->unreadable_tables, NULL, &arena,
+                           &tables, err);
+    for (size_t i = 0; st == DC_OK && i < tables.count; i++) {
+        if (!json_object_object_get_ex(session->source, tables.cells[i], NULL)) continue;
+        step->statement.commits |= step->statement.effect == DC_SQL_DEFINES;
+        dc_error_set(err, DC_ERR_CONFIG,
+                     "the statement also empties or alters %s, which is the job's source",
+                     tables.cells[i]);
+        st = dc_error_hint(err, "Write DELETE, or first drop the foreign key between the tables.");
+    }
+    dc_arena_release(&arena);
+    return st;
+}
+
 /* A procedure was written to follow the removal of the old rows, and runs before it. */
 static dc_status run_out_of_order(const dc_db_destination *to, const dc_db_step *step,
                                   dc_error *err)
@@ -197,8 +244,22 @@ static dc_status run_out_of_order(const dc_db_destination *to, const dc_db_step 
                               ", and preSql runs as written.");
 }
 
-static dc_status run_steps(const dc_db_writer *writer, const dc_db_destination *to,
-                           dc_db_steps steps, dc_db_phase phase, dc_error *err)
+/* A procedure that cannot be read may empty the table, and a load of no rows must not then pass. */
+static dc_status call_first(dc_db_destination *to, const dc_db_step *step, bool removal_waits,
+                            dc_error *err)
+{
+    dc_db *db = to->session->main.db;
+    bool had_rows = false, has_rows = true;
+    dc_code st = dc_db_has_rows(db, to->table, &had_rows, err);
+    if (!dc_db_was_rejected(st)) DC_TRY(st);
+    DC_TRY(removal_waits ? run_out_of_order(to, step, err) : execute_step(to->session, step, err));
+    st = had_rows ? dc_db_has_rows(db, to->table, &has_rows, err) : DC_OK;
+    to->lost_rows |= st == DC_OK && !has_rows;
+    return dc_db_was_rejected(st) ? DC_OK : st;
+}
+
+static dc_status run_steps(const dc_db_writer *writer, dc_db_destination *to, dc_db_steps steps,
+                           dc_db_phase phase, dc_error *err)
 {
     bool removal_waits = false;
     for (size_t i = 0; i < steps.count; i++) {
@@ -208,9 +269,12 @@ static dc_status run_steps(const dc_db_writer *writer, const dc_db_destination *
         DC_TRY(dc_db_session_connect(writer, to->session, err));
         dc_info(writer->setup.ctx, "%s: %s", step->option, step->statement.sql);
         bool needs_own = false;
-        dc_code st = removal_waits && step->statement.effect == DC_SQL_CALLS
-                         ? run_out_of_order(to, step, err)
+        dc_code st = phase == DC_DB_FIRST && step->statement.effect == DC_SQL_CALLS
+                         ? call_first(to, step, removal_waits, err)
                          : try_step(to->session, step, &needs_own, err);
+        if (st == DC_OK && to->session->source && to->session->in_transaction &&
+            steps.items == to->before.items && !writer->setup.durable)
+            st = check_source_is_readable(to->session, step, err);
         if (needs_own && steps.items == to->after.items &&
             writer->options.atomic == DC_DB_ATOMIC_AUTO) {
             for (; i < steps.count; i++)
@@ -250,7 +314,7 @@ static dc_status check_same_table(const dc_db_destination *to, dc_error *err)
 dc_status dc_db_run_pre_sql(dc_db_writer *writer, dc_db_phase phase, dc_error *err)
 {
     for (size_t i = 0; i < writer->destination_count; i++) {
-        const dc_db_destination *to = &writer->destinations[i];
+        dc_db_destination *to = &writer->destinations[i];
         DC_TRY(run_steps(writer, to, to->before, phase, err));
         if (to->session->in_transaction) DC_TRY(check_same_table(to, err));
     }
@@ -260,7 +324,7 @@ dc_status dc_db_run_pre_sql(dc_db_writer *writer, dc_db_phase phase, dc_error *e
 dc_status dc_db_run_post_sql(dc_db_writer *writer, dc_db_phase phase, dc_error *err)
 {
     for (size_t i = 0; i < writer->destination_count; i++) {
-        const dc_db_destination *to = &writer->destinations[i];
+        dc_db_destination *to = &writer->destinations[i];
         DC_TRY(run_steps(writer, to, to->after, phase, err));
     }
     return DC_OK;
@@ -346,10 +410,57 @@ dc_status dc_db_guard_old_rows(dc_db_writer *writer, dc_error *err)
     for (size_t i = 0; i < writer->destination_count; i++) {
         const dc_db_destination *to = &writer->destinations[i];
         bool removes = false;
+        if (to->lost_rows)
+            return dc_fail(err, DC_ERR_DATA,
+                           "the job has no rows to write, and a procedure in preSql has already "
+                           "emptied table %s",
+                           to->table);
         if (!to->loses_rows) continue;
         DC_TRY(dc_db_session_connect(writer, to->session, err));
         if (would_remove(to, &removes, err) != DC_OK) return dc_db_destination_context(to, err);
         if (removes) return dc_fail_would_empty(writer->name, err);
+    }
+    return DC_OK;
+}
+
+/* What the server rejects, as for a table that postSql has yet to make, has none. */
+static dc_status probe_rows(const dc_db_session *session, const char *table, bool *out,
+                            dc_error *err)
+{
+    dc_db *db = session->main.db;
+    if (session->in_transaction) DC_TRY(dc_db_run(db, session->loading->savepoint, NULL, err));
+    dc_code st = dc_db_has_rows(db, table, out, err);
+    if (session->in_transaction) st = dc_db_end_savepoint(db, st, err);
+    if (st != DC_OK) *out = false;
+    return dc_db_was_rejected(st) ? DC_OK : st;
+}
+
+static dc_status guard_room(const dc_db_destination *to, const dc_db_step *step, dc_error *err)
+{
+    const dc_sql_statement *statement = &step->statement;
+    bool has_rows = false;
+    if (!to->emptied) DC_TRY(probe_rows(to->session, to->table, &has_rows, err));
+    if (has_rows) return DC_OK;
+    for (size_t i = 0; i < statement->tables.count; i++) {
+        const char *table = statement->tables.items[i];
+        if (statement->effect != DC_SQL_DELETES)
+            DC_TRY(probe_rows(to->session, table, &has_rows, err));
+        else if (statement->selection)
+            DC_TRY(probe_rows(to->session, statement->selection + strlen("FROM"), &has_rows, err));
+        if (has_rows) return dc_fail_would_empty(table, err);
+    }
+    return DC_OK;
+}
+
+dc_status dc_db_guard_other_tables(dc_db_writer *writer, dc_error *err)
+{
+    for (size_t i = 0; i < writer->destination_count; i++) {
+        const dc_db_destination *to = &writer->destinations[i];
+        for (size_t k = 0; k < to->after.count; k++) {
+            if (!to->after.items[k].makes_room) continue;
+            DC_TRY(dc_db_session_connect(writer, to->session, err));
+            DC_TRY(guard_room(to, &to->after.items[k], err));
+        }
     }
     return DC_OK;
 }

@@ -17,5 +17,7 @@ bool dc_db_has_post_sql(const dc_db_writer *writer, dc_db_phase phase);
 
 /* For a load of no rows, with no transaction open: fails if preSql would remove any. */
 dc_status dc_db_guard_old_rows(dc_db_writer *writer, dc_error *err);
+/* For such a load too: fails if postSql would put its rows in the place of another table's. */
+dc_status dc_db_guard_other_tables(dc_db_writer *writer, dc_error *err);
 
 #endif
