@@ -202,8 +202,8 @@ dc_status dc_db_writer_configure(const dc_plugin_setup *setup, void **self, dc_e
 
 /* ---- Choosing how to load ---- */
 
-/* Whether a second run would repeat a change that the load does not first take back. What runs
- * outside the transaction is left out, since no record could keep that from running twice. */
+/* Whether a second run would repeat a change that the load does not first take back. Of what runs
+ * after the commit, only copies of the target count. */
 static bool accumulates(const dc_db_destination *to, bool is_reset)
 {
     for (size_t i = 0; i < to->before.count; i++) {
@@ -213,9 +213,14 @@ static bool accumulates(const dc_db_destination *to, bool is_reset)
                              : dc_db_footprint_is_mentioned(to->footprint, step->statement.sql)))
             return true;
     }
+    bool has_room = false;
     for (size_t i = 0; i < to->after.count; i++) {
         const dc_db_step *step = &to->after.items[i];
         dc_sql_effect effect = step->statement.effect;
+        has_room |= step->makes_room;
+        if (effect == DC_SQL_WRITES && !step->on_target && !has_room &&
+            dc_db_footprint_is_mentioned(to->footprint, step->statement.sql))
+            return true;
         if (step->phase == DC_DB_WITH_ROWS &&
             (effect == DC_SQL_CALLS || (effect == DC_SQL_WRITES && !(step->on_target && is_reset))))
             return true;

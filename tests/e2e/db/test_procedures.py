@@ -1,8 +1,10 @@
 """preSql and postSql whose effect on the target or the source is not plain from one statement."""
 
+from pathlib import Path
+
 import pytest
 
-from e2e.db.loads import KEYED, OLD
+from e2e.db.loads import KEYED, OLD, own_tables
 from harness import job
 
 NEW = [(100, "new")]
@@ -172,3 +174,36 @@ def test_pre_sql_may_set_the_isolation_level_and_hold_a_block(decant, db, csv):
     assert db.rows(table) == OLD
     decant.run(job(csv("100,new"), db.writer(table, preSql=before))).ok()
     assert db.rows(table) == NEW
+
+
+@pytest.mark.only("postgres", "mariadb", "sqlite")
+@pytest.mark.parametrize("reloads", [False, True])
+def test_post_sql_after_the_commit_goes_on_where_it_failed(decant, db, csv, reloads):
+    table, history, made = db.table(KEYED), db.table("id {int}"), db.new_name()
+    upkeep = "ANALYZE TABLE @table" if db.name == "mariadb" else "VACUUM"
+    after = [upkeep, *(f"INSERT INTO {one} SELECT id FROM @table" for one in (history, made))]
+    before = ["DELETE FROM @table"] * reloads
+    copy = job(csv("100,new"), db.writer(table, preSql=before, postSql=after))
+
+    decant.run(copy).failed("postSql[2]")
+    decant.run(copy).failed("postSql[2]")
+    db.table("id {int}", name=made)
+    decant.run(copy).ok()
+
+    assert (db.rows(table), db.rows(history), db.rows(made)) == (NEW, [(100,)], [(100,)])
+    assert own_tables(db) == []
+
+
+@pytest.mark.only("postgres")
+def test_a_procedure_that_failed_after_the_commit_runs_for_each_load(decant, db, csv):
+    table, log = db.table(KEYED), db.new_name()
+    note = procedure(db, f"COMMIT; INSERT INTO {log} SELECT count(*) FROM {table};")
+    reader = csv("100,new")
+    copy = job(reader, db.writer(table, postSql=[f"CALL {note}()"]))
+
+    decant.run(copy).failed("the rows are committed")
+    db.table("n {int}", name=log)
+    Path(reader["parameter"]["path"]).write_text("2000,next\n")
+    decant.run(copy, "--run-key", "next").ok()
+
+    assert db.rows(log) == [(1,), (2,)]

@@ -137,7 +137,7 @@ dc_status dc_db_commit(dc_db_writer *writer, const dc_commit_request *request, d
 
     DC_TRY(add_up_counts(request, err));
     dc_db_clear_leftovers(writer, &request->names);
-    DC_TRY(dc_db_records_finish(writer, request->names.key, request->record, err));
+    DC_TRY(dc_db_records_finish(writer, request->names, request->record, err));
     writer->progress.outcome = DC_COMMIT_DONE;
     return DC_OK;
 }

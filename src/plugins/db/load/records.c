@@ -3,14 +3,13 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "plugins/db/load/pending.h"
 #include "plugins/db/load/record_file.h"
 #include "plugins/db/load/record_table.h"
 #include "plugins/db/load/schedule.h"
-#include "plugins/db/load/script.h"
 #include "plugins/db/load/turns.h"
 
 #define KEY_TABLE "decant_run_keys"
-#define PENDING "postSqlPending"
 
 /* Where one session files the records of one name. Their lock is held from before a record is
  * written until its COMMIT has ended, so whoever has had the lock knows that outcome. */
@@ -157,8 +156,7 @@ static dc_status file_under(dc_db_writer *writer, const char *name, json_object 
 dc_status dc_db_records_file(dc_db_writer *writer, dc_record_names names, json_object *record,
                              dc_error *err)
 {
-    if (dc_db_has_post_sql(writer, DC_DB_LAST))
-        DC_TRY(dc_json_set_bool(record, PENDING, true, err));
+    DC_TRY(dc_db_pending_note(writer, record, err));
     remember(writer, record);
     DC_TRY(file_under(writer, names.job, record, false, err));
     return file_under(writer, names.key, record, false, err);
@@ -178,28 +176,38 @@ dc_status dc_db_records_settle(dc_db_session *session, dc_commit_outcome outcome
     return st;
 }
 
-dc_status dc_db_records_put(void *self, const char *name, json_object *record, dc_error *err)
+/* Commits, with whatever the open transactions hold. */
+static dc_status refile(dc_db_writer *writer, dc_record_names names, json_object *record,
+                        dc_error *err)
 {
-    dc_db_writer *writer = self;
+    bool has_work = writer->sessions[0].in_transaction;
     DC_TRY(dc_db_sessions_begin(writer, err));
-    DC_TRY(file_under(writer, name, record, true, err));
+    DC_TRY(file_under(writer, names.job, record, true, err));
+    DC_TRY(file_under(writer, names.key, record, true, err));
     for (size_t i = 0; i < writer->session_count; i++) {
         dc_db_session *session = &writer->sessions[i];
-        DC_TRY(dc_db_records_settle(session, DC_COMMIT_DONE, err));
-        if (session->in_transaction)
-            DC_TRY(session->main.db->driver->commit(session->main.db, err));
+        dc_db *db = session->main.db;
+        if (!has_work) DC_TRY(dc_db_records_settle(session, DC_COMMIT_DONE, err));
+        dc_code st = session->in_transaction ? db->driver->commit(db, err) : DC_OK;
         session->in_transaction = false;
+        dc_commit_outcome outcome = st == DC_OK               ? DC_COMMIT_DONE
+                                    : dc_db_had_no_answer(st) ? DC_COMMIT_UNKNOWN
+                                                              : DC_COMMIT_NONE;
+        DC_TRY(dc_db_records_settle(session, outcome, err));
+        DC_TRY(st);
     }
     return DC_OK;
 }
 
-dc_status dc_db_records_finish(dc_db_writer *writer, const char *key, json_object *record,
+dc_status dc_db_records_put(void *self, const char *name, json_object *record, dc_error *err)
+{
+    return refile(self, (dc_record_names){.key = name}, record, err);
+}
+
+dc_status dc_db_records_finish(dc_db_writer *writer, dc_record_names names, json_object *record,
                                dc_error *err)
 {
-    if (!dc_json_member(record, PENDING)) return DC_OK;
-    DC_TRY(dc_db_run_post_sql(writer, DC_DB_LAST, err));
-    json_object_object_del(record, PENDING);
-    return key ? dc_db_records_put(writer, key, record, err) : DC_OK;
+    return dc_db_pending_run(writer, record, names, refile, err);
 }
 
 /* ---- Finding ---- */
@@ -282,9 +290,11 @@ dc_status dc_db_records_find(void *self, const char *name, json_object **record,
     dc_db_writer *writer = self;
     DC_TRY(look(writer, &writer->sessions[writer->session_count - 1], name, record, err));
     if (!*record) return refuse_partial_commit(writer, name, err);
-    if (strncmp(name, "job-", 4) == 0) distrust_rows(writer, *record);
+    dc_record_names names = {strncmp(name, "job-", 4) == 0 ? name : NULL,
+                             dc_json_text(*record, "key")};
+    if (names.job) distrust_rows(writer, *record);
     remember(writer, *record);
-    dc_code st = dc_db_records_finish(writer, dc_json_text(*record, "key"), *record, err);
+    dc_code st = dc_db_records_finish(writer, names, *record, err);
     if (st == DC_OK) return st;
     json_object_put(*record);
     *record = NULL;

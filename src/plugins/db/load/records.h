@@ -18,9 +18,9 @@ dc_status dc_db_records_file(dc_db_writer *writer, dc_record_names names, json_o
                              dc_error *err);
 dc_status dc_db_records_settle(dc_db_session *session, dc_commit_outcome outcome, dc_error *err);
 
-/* Runs the postSql that follows the commit. Until it has run, the record says so, and the next run
- * that finds the record runs it again. */
-dc_status dc_db_records_finish(dc_db_writer *writer, const char *key, json_object *record,
+/* Runs the postSql that follows the commit. The record says how far that has come, and the next
+ * run that finds the record goes on from there. */
+dc_status dc_db_records_finish(dc_db_writer *writer, dc_record_names names, json_object *record,
                                dc_error *err);
 
 #endif

@@ -330,6 +330,14 @@ dc_status dc_db_run_post_sql(dc_db_writer *writer, dc_db_phase phase, dc_error *
     return DC_OK;
 }
 
+dc_status dc_db_run_last_step(const dc_db_writer *writer, dc_db_destination *to, size_t at,
+                              dc_error *err)
+{
+    dc_db_step step = to->after.items[at];
+    step.phase = DC_DB_LAST;
+    return run_steps(writer, to, (dc_db_steps){&step, 1}, DC_DB_LAST, err);
+}
+
 static bool has_phase(dc_db_steps steps, dc_db_phase phase)
 {
     for (size_t i = 0; i < steps.count; i++)

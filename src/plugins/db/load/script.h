@@ -12,6 +12,9 @@ void dc_db_script_release(dc_db_destination *to);
 /* Runs the steps of that phase that are not done. */
 dc_status dc_db_run_pre_sql(dc_db_writer *writer, dc_db_phase phase, dc_error *err);
 dc_status dc_db_run_post_sql(dc_db_writer *writer, dc_db_phase phase, dc_error *err);
+/* Runs one step of postSql as written, and leaves it as it is. */
+dc_status dc_db_run_last_step(const dc_db_writer *writer, dc_db_destination *to, size_t at,
+                              dc_error *err);
 bool dc_db_has_pre_sql(const dc_db_writer *writer, dc_db_phase phase);
 bool dc_db_has_post_sql(const dc_db_writer *writer, dc_db_phase phase);
 
