@@ -303,23 +303,27 @@ dc_status dc_db_records_find(void *self, const char *name, json_object **record,
 
 /* ---- Forgetting ---- */
 
-static dc_status remove_with_table(const place *at, const char *run, dc_error *err)
+/* A load that can simply be made again has outdated the records of its earlier runs too. */
+static dc_status remove_with_table(const dc_db_writer *writer, const place *at, const char *run,
+                                   dc_error *err)
 {
-    bool has_table, has_others = true;
+    bool has_table, has_others = false;
     DC_TRY(at->db->driver->begin(at->db, err));
     DC_TRY(dc_db_lock(at->session, at->lock, err));
     DC_TRY(dc_db_run(at->db, at->session->loading->skip_sync, NULL, err));
     DC_TRY(dc_db_exists(at->db, &at->table, &has_table, err));
     if (has_table) DC_TRY(dc_db_record_table_remove(at->db, at->table.sql, run, err));
-    if (has_table) DC_TRY(dc_db_has_rows(at->db, at->table.sql, &has_others, err));
-    if (!has_others) DC_TRY(dc_db_run(at->db, "DROP TABLE $T", &at->table, err));
+    if (has_table && !writer->idempotent)
+        DC_TRY(dc_db_has_rows(at->db, at->table.sql, &has_others, err));
+    if (has_table && !has_others) DC_TRY(dc_db_run(at->db, "DROP TABLE $T", &at->table, err));
     return at->db->driver->commit(at->db, err);
 }
 
-static dc_status remove_row(const place *at, const char *run, dc_error *err)
+static dc_status remove_row(const dc_db_writer *writer, const place *at, const char *run,
+                            dc_error *err)
 {
     if (!at->session->transactional) return DC_OK;
-    dc_code st = remove_with_table(at, run, err);
+    dc_code st = remove_with_table(writer, at, run, err);
     if (!dc_db_was_rejected(st)) return st;
     DC_TRY(at->db->driver->rollback(at->db, err));
     return dc_db_record_table_remove(at->db, at->table.sql, run, err);
@@ -337,7 +341,7 @@ static dc_status remove_from(const dc_db_writer *writer, dc_db_session *session,
                                        err));
         session->main.db->ctx = ctx;
         st = open_place(writer, session, name, &at, err);
-        if (st == DC_OK) st = remove_row(&at, run, err);
+        if (st == DC_OK) st = remove_row(writer, &at, run, err);
         dc_arena_release(&at.arena);
         if (st == DC_OK) break;
         dc_db_close(session->main.db);
