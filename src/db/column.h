@@ -33,12 +33,17 @@ typedef struct dc_db_column {
      * rest. */
     const dc_type *verbatim_type;
     bool verbatim;
-    bool is_key; /* set by the caller: an upsert matches rows on it */
+    bool is_key;       /* set by the caller: an upsert matches rows on it */
+    bool is_named_key; /* and the job says so, which rules out a match on any other key */
     dc_db_foresight
         *foresee;     /* NULL if the server stores each value as it is sent, or refuses it */
     bool parses_text; /* a target whose server may refuse a text, or keep less than it says */
     const char *beyond_type; /* names the values of a source that `type` cannot hold, or is NULL */
     dc_strings members;      /* of an ENUM or a SET, where `foresee` needs them */
+    /* For check, limits of text that the server alone enforces. The second is an aggregate of the
+     * column @ that gives its character set, or NULL if that has all of Unicode. */
+    uint32_t max_bytes;
+    const char *narrow_charset;
     /* The driver's own. */
     int64_t code, modifier;
     int leeway;

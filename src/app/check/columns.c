@@ -1,7 +1,9 @@
 #include "app/check/columns.h"
 
+#include <inttypes.h>
 #include <strings.h>
 
+#include "app/check/charsets.h"
 #include "app/check/trial.h"
 #include "app/inspect_parts.h"
 #include "app/probe.h"
@@ -9,7 +11,8 @@
 #include "types/zone.h"
 
 enum {
-    MAX_OPENED_FILES = 200
+    MAX_OPENED_FILES = 200,
+    MAX_CHARACTER_BYTES = 4,
 };
 
 static const char *const headings[] = {"column", "source", "target", "values"};
@@ -23,6 +26,7 @@ typedef struct variant {
 typedef struct survey {
     const dc_copy *copy;
     dc_buf variants;
+    dc_charsets charsets;
     dc_error refusal; /* of the first column that no cast serves, unless its code is DC_OK */
     dc_arena arena;
 } survey;
@@ -141,6 +145,33 @@ static dc_status add_untried_risks(const dc_job *job, size_t column, const passa
     return add_zone(p, risks, err);
 }
 
+/* Whether the source's values may be any text, and not just digits, dates or the like. */
+static bool holds_any_text(const passage *p)
+{
+    const dc_type *type = p->read;
+    bool is_free = type->meaning == DC_MEANS_KIND || type->meaning == DC_MEANS_JSON ||
+                   type->meaning == DC_MEANS_ARRAY || type->meaning == DC_MEANS_SET;
+    bool is_own_text = p->origin && p->origin->verbatim;
+    return dc_kind_is_nested(type->kind) ||
+           (dc_kind_is_text(type->kind) && is_free && !is_own_text);
+}
+
+static dc_status add_text_risks(const passage *p, const char *narrower_charset, dc_risks *risks,
+                                dc_error *err)
+{
+    if (!p->destination || !holds_any_text(p)) return DC_OK;
+    if (narrower_charset)
+        DC_TRY(
+            dc_risks_add(risks, err, "a character that %s lacks: a dirty row", narrower_charset));
+    uint32_t room = p->destination->max_bytes;
+    uint64_t longest = p->origin && p->origin->max_bytes
+                           ? p->origin->max_bytes
+                           : (uint64_t)p->read->length * MAX_CHARACTER_BYTES;
+    if (room == 0 || (longest > 0 && longest <= room)) return DC_OK;
+    return dc_risks_add(risks, err, "longer than the column's %" PRIu32 " bytes: a dirty row",
+                        room);
+}
+
 static const char *name_of(const dc_type *type, const dc_db_column *column, dc_arena *arena)
 {
     if (column && column->declared && *column->declared) return column->declared;
@@ -186,6 +217,7 @@ static dc_status add_column(survey *s, const dc_schema *stored, size_t column, d
     dc_arena *arena = &s->arena;
     passage p = passage_of(s->copy, stored, column);
     DC_TRY(add_untried_risks(s->copy->job, column, &p, risks, err));
+    DC_TRY(add_text_risks(&p, dc_charsets_narrower(&s->charsets, column), risks, err));
 
     /* Listed columns match by position, so a slip in either list shows as two names. */
     const char *name = dc_copy_column_name(s->copy, stored, column, arena);
@@ -277,6 +309,7 @@ static dc_status survey_and_print(survey *s, dc_buf *out, dc_error *err)
 {
     const dc_db_reader *reader = dc_probe_db_reader(s->copy);
     dc_probe probe = {note_source, s, MAX_OPENED_FILES};
+    DC_TRY(dc_charsets_ask(s->copy, &s->arena, &s->charsets, err));
     DC_TRY(reader ? note_table(s, &reader->columns, err) : dc_probe_sources(s->copy, &probe, err));
 
     size_t count = DC_BUF_COUNT(&s->variants, variant);

@@ -7,6 +7,7 @@
 
 enum {
     BINARY_CHARSET = 63,
+    MAX_MEDIUM_BYTES = (1 << 24) - 1,
     BYTES_PER_CHARACTER = 4, /* in utf8mb4, in which the server gives lengths */
     UINT64_DIGITS = 20,
     MAX_FRACTION_DIGITS = 6,
@@ -111,6 +112,10 @@ static dc_status set_string(dc_mysql *my, const MYSQL_FIELD *field, dc_db_column
     if (fixed) column->foresee = dc_mysql_foresee_char;
     /* The length of an expression is an estimate, and that of TEXT counts bytes. */
     column->type_name = large ? "TEXT" : fixed ? "CHAR" : "VARCHAR";
+    if (large) column->max_bytes = (uint32_t)(field->length / BYTES_PER_CHARACTER);
+    /* That of LONGTEXT has no room for the factor, and no value reaches it. */
+    if (column->max_bytes > MAX_MEDIUM_BYTES) column->max_bytes = 0;
+    column->narrow_charset = "NULLIF(NULLIF(CHARSET(MAX(@)), 'utf8mb4'), 'gb18030')";
     bool bounded = !large && field->org_table_length > 0;
     return dc_db_column_set_text(
         column, bounded ? (uint32_t)(field->length / BYTES_PER_CHARACTER) : 0, arena, err);
@@ -210,7 +215,7 @@ static const char *size_of_blob(unsigned long bytes)
 {
     if (bytes <= UINT8_MAX) return "tiny";
     if (bytes <= UINT16_MAX) return "";
-    return bytes < 1 << 24 ? "medium" : "long";
+    return bytes <= MAX_MEDIUM_BYTES ? "medium" : "long";
 }
 
 /* As SHOW COLUMNS gives it, but for display widths. NULL when memory runs out. */
