@@ -39,7 +39,7 @@ static dc_status mark_named_keys(dc_db *db, const char *keys, dc_arena *arena, d
         if (!column)
             return dc_fail(err, DC_ERR_CONFIG, "the key %s in writeMode is not in \"column\"",
                            named.items[i].name);
-        column->is_key = true;
+        column->is_key = column->is_named_key = true;
     }
     return DC_OK;
 }
@@ -280,6 +280,21 @@ static dc_status widen_star(dc_db_writer *writer, size_t width, dc_error *err)
     return dc_db_adopt_columns(writer, &layout, err);
 }
 
+/* One order of the table's columns serves every table and query of the reader. */
+static dc_status check_other_names(const dc_db_writer *writer, dc_strings others, bool moved,
+                                   dc_error *err)
+{
+    if (others.count == 0) return DC_OK;
+    dc_db_columns columns = writer->columns;
+    dc_code st = moved ? DC_OK : order_by_name(others, writer->setup.arena, &columns, &moved, err);
+    if (st == DC_ERR_MEMORY) return st;
+    if (!moved) return DC_OK;
+    dc_error_set(err, DC_ERR_CONFIG,
+                 "the reader's tables or queries do not give the same names in the same order, "
+                 "so it is unclear how they match \"*\"");
+    return dc_error_hint(err, "List the writer's \"column\", and select them in that order.");
+}
+
 dc_status dc_db_match_columns(dc_db_writer *writer, const dc_origin *origin, dc_error *err)
 {
     size_t width = DC_MAX(origin->schema.count, origin->names.count);
@@ -291,6 +306,7 @@ dc_status dc_db_match_columns(dc_db_writer *writer, const dc_origin *origin, dc_
             order_by_name(origin->names, writer->setup.arena, &writer->columns, &moved, err);
         /* Where the reader lists other names than the table's, the user has chosen their order. */
         if (st == DC_ERR_MEMORY || origin->all_columns) DC_TRY(st);
+        DC_TRY(check_other_names(writer, origin->other_names, moved, err));
         if (moved) DC_TRY(spell_out_columns(writer, err));
     }
     bool comparable = writer->dialect && origin->schema.count == writer->columns.count;
