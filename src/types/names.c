@@ -43,13 +43,17 @@ dc_status dc_names_order(dc_strings wanted, dc_strings given, dc_arena *arena, c
     if (!want || !give || !positions) return dc_fail_memory(err);
 
     size_t shared = 0;
-    const entry *moved = NULL;
+    const entry *moved = NULL, *misplaced = NULL;
     for (size_t w = 0, g = 0; w < count && g < count;) {
         int sign = strcasecmp(want[w].name, give[g].name);
         if (sign == 0) {
             shared++;
             positions[want[w].position] = give[g].position;
             if (want[w].position != give[g].position && !is_made_up(want[w].name)) moved = &want[w];
+            /* A join gives some names twice, and the other may be in its place. */
+            if (moved == &want[w] && strcasecmp(moved->name, given.items[want[w].position]) != 0 &&
+                strcasecmp(moved->name, wanted.items[give[g].position]) != 0)
+                misplaced = moved;
         }
         w += sign <= 0;
         g += sign >= 0;
@@ -59,9 +63,10 @@ dc_status dc_names_order(dc_strings wanted, dc_strings given, dc_arena *arena, c
         *order = positions;
         return DC_OK;
     }
+    if (!misplaced) return DC_OK;
     dc_error_set(err, DC_ERR_CONFIG,
                  "\"%s\" is column %zu on one side and column %zu on the other, and the other "
                  "names differ, so it is unclear how the columns match",
-                 moved->name, positions[moved->position] + 1, moved->position + 1);
+                 misplaced->name, positions[misplaced->position] + 1, misplaced->position + 1);
     return dc_error_hint(err, "List the columns in \"column\", in place of \"*\".");
 }
