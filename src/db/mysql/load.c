@@ -131,10 +131,18 @@ static dc_status check_warnings(dc_mysql *my, dc_error *err)
     return st;
 }
 
+/* The statement's tail overflows on purpose: see write_updates. */
+static dc_status explain_other_key(dc_error *err)
+{
+    if (err->code != DC_ERR_DATA || !strstr(err->message, "~") || !strstr(err->message, "<=>"))
+        return dc_failure(err->code);
+    return dc_fail(err, DC_ERR_DATA, "a unique key that writeMode does not name is another row's");
+}
+
 static dc_status run_insert(loader *l, dc_error *err)
 {
     DC_TRY(dc_buf_append(&l->text, l->tail.data, l->tail.size, err));
-    DC_TRY(dc_mysql_run(l->my, dc_buf_slice(&l->text), err));
+    if (dc_mysql_run(l->my, dc_buf_slice(&l->text), err) != DC_OK) return explain_other_key(err);
     count_rows(l, l->tuples);
     l->text.size = l->tuples = 0;
     /* A row that cannot be rolled back must not be reported as unwritten. */
