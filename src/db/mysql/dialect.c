@@ -241,12 +241,26 @@ dc_status dc_mysql_insert_head(const dc_db *db, const dc_db_load *load, dc_buf *
     return dc_buf_append_text(sql, ") VALUES ", err);
 }
 
+/* The row may have matched on any unique key, or on another spelling, so the keys are set too. An
+ * expression cannot signal: where a key that the job names differs, an overflow refuses the row. */
+static dc_status write_updates(const dc_db *db, dc_db_columns columns, dc_buf *sql, dc_error *err)
+{
+    for (size_t i = 0; i < columns.count; i++) {
+        const char *pattern = columns.items[i].is_named_key
+                                  ? "@ = IF(~0 + (NOT (@ <=> VALUES(@))), VALUES(@), @)"
+                                  : "@ = VALUES(@)";
+        DC_TRY(dc_buf_append_text(sql, i > 0 ? ", " : "", err));
+        DC_TRY(dc_sql_list(db, (dc_db_columns){&columns.items[i], 1}, DC_SQL_ALL, pattern, "", sql,
+                           err));
+    }
+    return DC_OK;
+}
+
 dc_status dc_mysql_insert_tail(const dc_db *db, const dc_db_load *load, dc_buf *sql, dc_error *err)
 {
     if (load->mode == DC_DB_INSERT || load->mode == DC_DB_REPLACE) return DC_OK;
     DC_TRY(dc_buf_append_text(sql, " ON DUPLICATE KEY UPDATE ", err));
-    if (load->mode == DC_DB_UPDATE && dc_sql_count(load->columns, DC_SQL_NON_KEYS) > 0)
-        return dc_sql_list(db, load->columns, DC_SQL_NON_KEYS, "@ = VALUES(@)", ", ", sql, err);
+    if (load->mode == DC_DB_UPDATE) return write_updates(db, load->columns, sql, err);
     /* INSERT IGNORE would also store clipped values, so an update of nothing stands in for it. */
     return dc_sql_list(db, (dc_db_columns){load->columns.items, 1}, DC_SQL_ALL, "@ = @", "", sql,
                        err);
