@@ -343,6 +343,7 @@ dc_target dc_db_writer_target(const void *self)
         .batch_rows = batch_rows(writer),
         /* So that the last row of a repeated key wins. */
         .max_channels = writer->options.atomic == DC_DB_ATOMIC_ON && writer->mode != DC_DB_INSERT,
+        .order_matters = writer->mode != DC_DB_INSERT,
         .delivery = delivery(writer),
         .old_rows = old_rows(writer),
         .idempotent = writer->idempotent,
