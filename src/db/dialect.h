@@ -29,6 +29,7 @@ struct dc_db_dialect {
     bool upsert_finds_keys; /* an upsert matches on every unique key, and needs none named */
     bool loose_types;       /* a column may hold values of any type, which sort as they like */
     bool large_inserts;     /* inserts are much faster in batches far larger than DataX's */
+    bool joins_batches;     /* it takes many batches in one step well */
     /* A partition has a name of its own, and dc_db_locate lists it among its parent's parts. */
     bool partitions_are_tables;
 

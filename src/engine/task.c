@@ -1,6 +1,7 @@
 #include "engine/task.h"
 
 #include "base/system.h"
+#include "engine/read_ahead.h"
 #include "engine/row_hash.h"
 #include "engine/throttle.h"
 
@@ -27,16 +28,19 @@ static void advance_to(attempt *a, int64_t input_bytes)
     a->input_bytes = input_bytes;
 }
 
+static size_t batch_rows(const dc_copy *copy)
+{
+    size_t wanted = copy->target.batch_rows;
+    return wanted > 0 ? DC_MIN(wanted, (size_t)DC_BATCH_MAX_ROWS) : DC_BATCH_ROWS;
+}
+
 static dc_status drain_source(attempt *a, const dc_source *source, int64_t split_bytes,
                               dc_error *err)
 {
     int64_t before = a->input_bytes;
     const dc_task_setting *setting = a->setting;
-    size_t wanted = setting->copy->target.batch_rows;
-    wanted = wanted > 0 ? DC_MIN(wanted, (size_t)DC_BATCH_MAX_ROWS) : DC_BATCH_ROWS;
-
     for (bool ended = false; !ended;) {
-        size_t max_rows = dc_throttle_batch_rows(&a->throttle, wanted);
+        size_t max_rows = dc_throttle_batch_rows(&a->throttle, batch_rows(setting->copy));
         DC_TRY(dc_flow_step(a->flow, max_rows, a->sink, &ended, err));
         int64_t rows = a->tally.rows.read - a->throttle.rows;
         int64_t bytes = a->tally.bytes - a->throttle.bytes;
@@ -49,11 +53,21 @@ static dc_status drain_source(attempt *a, const dc_source *source, int64_t split
     return DC_OK;
 }
 
-static dc_status copy_split(attempt *a, json_object *split, dc_error *err)
+/* A speed limit protects the source, so nothing is read ahead of it. */
+static dc_status open_source(attempt *a, json_object *split, dc_source **out, dc_error *err)
 {
     const dc_copy *copy = a->setting->copy;
+    const dc_context *ctx = a->setting->ctx;
+    bool limited = a->throttle.rate.rows > 0 || a->throttle.rate.bytes > 0;
+    if (!a->sink->waits || limited)
+        return copy->reader->open(copy->source.self, ctx, split, out, err);
+    return dc_read_ahead_open(copy, ctx, split, batch_rows(copy), a->sink->joins_batches, out, err);
+}
+
+static dc_status copy_split(attempt *a, json_object *split, dc_error *err)
+{
     dc_source *source = NULL;
-    DC_TRY(copy->reader->open(copy->source.self, a->setting->ctx, split, &source, err));
+    DC_TRY(open_source(a, split, &source, err));
     dc_flow_attach(a->flow, source);
     dc_code st = drain_source(a, source, dc_json_int(split, "bytes"), err);
     dc_flow_attach(a->flow, NULL);
@@ -69,6 +83,12 @@ static size_t destination_of(const dc_copy *copy, size_t task, json_object *spli
     return named ? (size_t)json_object_get_int64(named) : task;
 }
 
+/* 0 if only the end of the job can tell. */
+static uint64_t fatal_dirty_rows(dc_error_limit limit)
+{
+    return limit.rows >= 0 ? (uint64_t)limit.rows + 1 : limit.share <= 0;
+}
+
 static dc_status copy_splits(attempt *a, json_object *splits, json_object *result, dc_error *err)
 {
     const dc_copy *copy = a->setting->copy;
@@ -79,6 +99,7 @@ static dc_status copy_splits(attempt *a, json_object *splits, json_object *resul
     if (a->info.destination >= DC_MAX(copy->target.destinations, 1))
         return dc_fail(err, DC_ERR_CORRUPT, "the writer has no table for task %zu", a->info.task);
     DC_TRY(copy->writer->open(copy->sink.self, &a->info, &a->sink, err));
+    a->sink->fatal_refusals = fatal_dirty_rows(a->setting->dirty->limit);
     for (size_t i = 0; i < dc_json_count(splits); i++)
         DC_TRY(copy_split(a, dc_json_item(splits, i), err));
     DC_TRY(a->sink->ops->finish(a->sink, result, err));

@@ -50,6 +50,7 @@ const dc_db_dialect dc_mysql_dialect = {
     .driver = &dc_mysql_driver,
     .name_quotes = {'`', '`'},
     .upsert_finds_keys = true,
+    .joins_batches = true,
     .totals = &dc_mysql_totals,
     .literal = literal,
     .describe_table = dc_mysql_describe_table,

@@ -1,6 +1,9 @@
 /* Each batch is one step: a transaction, or a savepoint in a shared one. A step that the server
  * refuses is undone and its halves are tried in order, until single rows are left. So every good
- * row is written once, and the last of a repeated key is still the last. */
+ * row is written once, and the last of a repeated key is still the last.
+ *
+ * While the server refuses nothing, a step may hold many batches, to save round trips and commits.
+ * If such a step fails, its rows go again batch by batch. */
 #include "plugins/db/load/sink.h"
 
 #include <stdlib.h>
@@ -9,10 +12,12 @@
 #include "plugins/db/fitter.h"
 #include "plugins/db/load/columns.h"
 #include "plugins/db/load/refusal.h"
+#include "plugins/db/writer.h"
 
 enum {
     MAX_CONFLICTS = 8, /* in a row */
     FIRST_PAUSE_MS = 10,
+    LONG_STEP_MS = 2000, /* a step holds its locks, so it grows no longer than this */
 };
 
 /* A staging table lacks the destination's triggers, its foreign keys and its old rows. */
@@ -38,6 +43,10 @@ typedef struct db_sink {
     dc_db_fitter *fitter;
     const dc_column **sent, **stored; /* the batch's columns that are sent, and all of them */
     dc_buf rows;                      /* of uint32_t: those that are to be sent */
+    size_t batch_rows;
+    uint64_t clean_rows;  /* written since a step last failed */
+    uint64_t timely_rows; /* that would take LONG_STEP_MS */
+    uint64_t refusals;
     int conflicts;
     dc_db_counts counts;
     uint64_t ignored;
@@ -156,8 +165,12 @@ static dc_status try_step(db_sink *self, const dc_batch *batch, const uint32_t *
                           dc_error *err)
 {
     DC_TRY(dc_context_check(self->ctx, err));
-    DC_TRY(self->route.shared ? step_in_shared(self, batch, rows, count, err)
-                              : step_alone(self, batch, rows, count, err));
+    int64_t started_ms = dc_clock_ms();
+    dc_code st = self->route.shared ? step_in_shared(self, batch, rows, count, err)
+                                    : step_alone(self, batch, rows, count, err);
+    self->clean_rows = st == DC_OK ? self->clean_rows + count : 0;
+    DC_TRY(st);
+    self->timely_rows = count * LONG_STEP_MS / (uint64_t)DC_MAX(dc_clock_ms() - started_ms, 1);
     dc_db_counts step = self->loader->counts;
     self->counts.inserted += step.inserted;
     self->counts.updated += step.updated;
@@ -217,6 +230,7 @@ static dc_status send_or_halve(db_sink *self, const dc_batch *batch, const uint3
             return st;
         } else if (count == 1) {
             self->conflicts = 0;
+            self->refusals++;
             note_refusal(self, rows[0], err, notes);
             return DC_OK;
         }
@@ -266,11 +280,42 @@ static dc_status fit_sent_columns(db_sink *self, dc_batch *batch, dc_notes *note
     return DC_OK;
 }
 
-/* By the batch's average row. */
+/* A step that fails wastes at most half of the work since the last one that did. */
 static size_t rows_per_step(const db_sink *self, const dc_batch *batch)
 {
     uint64_t row_bytes = DC_MAX(batch->bytes / batch->rows, 1);
-    return DC_MAX((uint64_t)self->writer->options.batch_bytes / row_bytes, 1);
+    uint64_t fitting = DC_MAX((uint64_t)self->writer->options.batch_bytes / row_bytes, 1);
+    uint64_t earned = DC_MIN(self->clean_rows / 2, self->timely_rows);
+    return DC_MIN(fitting, DC_MAX(earned, self->batch_rows));
+}
+
+/* Sets `*count` to 0 if a step of many batches was taken back. The server may only have found it
+ * too large, so no refusal of it counts. */
+static dc_status send_step(db_sink *self, const dc_batch *batch, const uint32_t *rows,
+                           size_t *count, dc_notes *notes, dc_error *err)
+{
+    if (*count <= self->batch_rows || !self->load.transactional)
+        return send_or_halve(self, batch, rows, *count, notes, err);
+    dc_code st = try_step(self, batch, rows, *count, err);
+    if (st != DC_ERR_TRANSIENT && !dc_db_was_rejected(st)) return st;
+    *count = 0;
+    return st == DC_ERR_TRANSIENT ? await_retry(self, err) : DC_OK;
+}
+
+static dc_status send_steps(db_sink *self, const dc_batch *batch, size_t count, dc_notes *notes,
+                            dc_error *err)
+{
+    const uint32_t *rows = DC_BUF_ITEMS(&self->rows, uint32_t);
+    uint64_t fatal = self->base.fatal_refusals;
+    size_t done = 0;
+    for (size_t step; done < count && (fatal == 0 || self->refusals < fatal); done += step) {
+        step = DC_MIN(rows_per_step(self, batch), count - done);
+        DC_TRY(send_step(self, batch, rows + done, &step, notes, err));
+    }
+    for (; done < count; done++)
+        dc_notes_add(notes, (dc_note){DC_NOTE_DIRTY, rows[done], DC_WHOLE_ROW,
+                                      "not sent, since the server had refused too many rows"});
+    return DC_OK;
 }
 
 static dc_status send_batch(db_sink *self, const dc_batch *batch, dc_notes *notes, dc_error *err)
@@ -282,12 +327,7 @@ static dc_status send_batch(db_sink *self, const dc_batch *batch, dc_notes *note
 
     size_t count;
     DC_TRY(list_clean_rows(self, batch->rows, notes, first_note, &count, err));
-    const uint32_t *rows = DC_BUF_ITEMS(&self->rows, uint32_t);
-    for (size_t done = 0, step; done < count; done += step) {
-        step = DC_MIN(rows_per_step(self, batch), count - done);
-        DC_TRY(send_or_halve(self, &fitted, rows + done, step, notes, err));
-    }
-    return DC_OK;
+    return send_steps(self, &fitted, count, notes, err);
 }
 
 /* Where preSql will remove old rows, they are no reason to refuse a new one. */
@@ -376,8 +416,21 @@ static dc_status keep_name(db_sink *self, const char **name, dc_error *err)
     return *name ? DC_OK : dc_fail_memory(err);
 }
 
+/* Which batches are joined depends on timing, so the result must not: a row may refer to a later
+ * one of its statement, and the rows of a failed "atomic": false stay. */
+static bool may_join_batches(const db_sink *self)
+{
+    const dc_db_writer_options *options = &self->writer->options;
+    return self->to->session->dialect->joins_batches && options->batch_rows == 0 &&
+           options->atomic != DC_DB_ATOMIC_OFF && self->to->transactional &&
+           !self->to->refers_to_itself;
+}
+
 static dc_status start(db_sink *self, dc_error *err)
 {
+    self->batch_rows = dc_db_writer_target(self->writer).batch_rows;
+    self->base.waits = !self->route.discards && !self->to->session->loading->has_one_writer;
+    self->base.joins_batches = may_join_batches(self);
     DC_TRY(keep_name(self, &self->route.replacement, err));
     DC_TRY(keep_name(self, &self->route.staging, err));
     if (self->route.shared)
