@@ -14,7 +14,8 @@
 
 enum {
     MIN_UPLOAD_ROWS = 16, /* fewer do not repay the extra round trip */
-    STATEMENT_BYTES = 1 << 20,
+    STATEMENT_BYTES = 4 << 20,
+    DEPRECATED_SYNTAX = 1287,
 };
 
 typedef struct loader {
@@ -24,7 +25,8 @@ typedef struct loader {
     dc_buf upload_statement; /* empty if uploads are not used */
     dc_buf head, tail;
     dc_buf text, tuple;
-    size_t tuples; /* in `text` */
+    size_t tuples;            /* in `text` */
+    unsigned syntax_warnings; /* that every INSERT raises */
     bool batch_is_suspect;
 } loader;
 
@@ -106,8 +108,16 @@ static dc_status upload(loader *l, const dc_batch *batch, const uint32_t *rows, 
     return st;
 }
 
-/* Even in strict mode, the server cuts some values with only a note. */
-static dc_status check_warnings(dc_mysql *my, dc_error *err)
+static unsigned count_words(const char *text, const char *word)
+{
+    unsigned count = 0;
+    for (; (text = strstr(text, word)); text++) count++;
+    return count;
+}
+
+/* Even in strict mode, the server cuts some values with only a note. MySQL 8 also warns of each
+ * VALUES() in an upsert, so a statement with no more warnings than those needs no second look. */
+static dc_status check_warnings(loader *l, dc_error *err)
 {
     enum {
         LEVEL,
@@ -115,19 +125,26 @@ static dc_status check_warnings(dc_mysql *my, dc_error *err)
         MESSAGE,
         WIDTH
     };
-    if (my->api.mysql_warning_count(my->conn) == 0) return DC_OK;
+    dc_mysql *my = l->my;
+    unsigned count = my->api.mysql_warning_count(my->conn);
+    if (count == 0 || count == l->syntax_warnings) return DC_OK;
     MYSQL_RES *warnings;
     DC_TRY(dc_mysql_ask(my, "SHOW WARNINGS", &warnings, err));
     dc_code st = DC_OK;
+    unsigned about_syntax = 0;
     MYSQL_ROW row;
     while (st == DC_OK && my->api.mysql_num_fields(warnings) == WIDTH &&
            (row = my->api.mysql_fetch_row(warnings))) {
         unsigned long number = row[NUMBER] && row[MESSAGE] ? strtoul(row[NUMBER], NULL, 10) : 0;
+        about_syntax += number == DEPRECATED_SYNTAX && strstr(row[MESSAGE], "VALUES");
         if (number == WARN_DATA_TRUNCATED || number == ER_WARN_DATA_OUT_OF_RANGE ||
             number == ER_DATA_TOO_LONG || number == ER_TRUNCATED_WRONG_VALUE_FOR_FIELD)
             st = dc_fail(err, DC_ERR_DATA, "%s (warning %lu)", row[MESSAGE], number);
     }
     my->api.mysql_free_result(warnings);
+    /* Any others are a trigger's, and may not come again. */
+    if (about_syntax == count_words(dc_buf_text(&l->tail), "VALUES("))
+        l->syntax_warnings = about_syntax;
     return st;
 }
 
@@ -146,7 +163,7 @@ static dc_status run_insert(loader *l, dc_error *err)
     count_rows(l, l->tuples);
     l->text.size = l->tuples = 0;
     /* A row that cannot be rolled back must not be reported as unwritten. */
-    return l->load->transactional ? check_warnings(l->my, err) : DC_OK;
+    return l->load->transactional ? check_warnings(l, err) : DC_OK;
 }
 
 static dc_status insert(loader *l, const dc_batch *batch, const uint32_t *rows, size_t count,
