@@ -115,7 +115,7 @@ static dc_status await_result(dc_pg *pg, PGresult **out, dc_error *err)
     return DC_OK;
 }
 
-dc_status dc_pg_finish(dc_pg *pg, int sent, PGresult **out, dc_error *err)
+static dc_status finish(dc_pg *pg, int sent, bool keeps_first, PGresult **out, dc_error *err)
 {
     if (sent != 1) return dc_pg_fail(pg, err);
     DC_TRY(dc_pg_flush(pg, err));
@@ -124,9 +124,10 @@ dc_status dc_pg_finish(dc_pg *pg, int sent, PGresult **out, dc_error *err)
     PGresult *last = NULL, *next = NULL;
     dc_code st = DC_OK, waited;
     while ((waited = await_result(pg, &next, err)) == DC_OK && next) {
-        pg->pq.PQclear(last);
-        last = next;
-        ExecStatusType status = pg->pq.PQresultStatus(last);
+        ExecStatusType status = pg->pq.PQresultStatus(next);
+        bool passed_over = keeps_first && last && status == PGRES_COMMAND_OK;
+        pg->pq.PQclear(passed_over ? next : last);
+        if (!passed_over) last = next;
         if (dc_pg_is_copy(status)) break;
         if (status != PGRES_FATAL_ERROR && status != PGRES_BAD_RESPONSE) continue;
         st = fail_result(pg, last, err);
@@ -139,6 +140,16 @@ dc_status dc_pg_finish(dc_pg *pg, int sent, PGresult **out, dc_error *err)
     else
         pg->pq.PQclear(last);
     return st;
+}
+
+dc_status dc_pg_finish(dc_pg *pg, int sent, PGresult **out, dc_error *err)
+{
+    return finish(pg, sent, false, out, err);
+}
+
+dc_status dc_pg_finish_first(dc_pg *pg, int sent, PGresult **out, dc_error *err)
+{
+    return finish(pg, sent, true, out, err);
 }
 
 dc_status dc_pg_text_literal(const char *text, dc_buf *sql, dc_error *err)

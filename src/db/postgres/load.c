@@ -5,6 +5,7 @@
 #include <xxhash.h>
 
 #include "base/cursor.h"
+#include "db/loading.h"
 #include "db/postgres/client.h"
 #include "db/postgres/wire.h"
 
@@ -19,6 +20,7 @@ typedef struct pg_loader {
     dc_arena arena;
     dc_pg_form *forms;
     dc_buf sql;
+    dc_buf sql_in_savepoint;
     dc_buf data;
     dc_buf seen; /* a hash table of the hashes of keys */
     const char **values;
@@ -38,7 +40,7 @@ static dc_status finish_and_count(pg_loader *self, int sent, dc_error *err)
     const dc_pg_api *pq = &self->pg->pq;
     dc_db_counts *counts = &self->base.counts;
     PGresult *result = NULL;
-    DC_TRY(dc_pg_finish(self->pg, sent, &result, err));
+    DC_TRY(dc_pg_finish_first(self->pg, sent, &result, err));
     if (self->returns_counts && pq->PQntuples(result) == 1 && pq->PQnfields(result) == 2) {
         counts->inserted += strtoull(pq->PQgetvalue(result, 0, 0), NULL, 10);
         counts->updated += strtoull(pq->PQgetvalue(result, 0, 1), NULL, 10);
@@ -72,12 +74,11 @@ static dc_status stream_rows(pg_loader *self, const dc_batch *batch, const uint3
     return put_data(self, err);
 }
 
-static dc_status copy_rows(dc_db_loader *loader, const dc_batch *batch, const uint32_t *rows,
-                           size_t count, dc_error *err)
+static dc_status run_copy(pg_loader *self, const char *sql, const dc_batch *batch,
+                          const uint32_t *rows, size_t count, dc_error *err)
 {
-    pg_loader *self = (pg_loader *)loader;
     dc_pg *pg = self->pg;
-    DC_TRY(dc_pg_finish(pg, pg->pq.PQsendQuery(pg->conn, dc_buf_text(&self->sql)), NULL, err));
+    DC_TRY(dc_pg_finish(pg, pg->pq.PQsendQuery(pg->conn, sql), NULL, err));
     dc_code st = stream_rows(self, batch, rows, count, err);
     if (st == DC_OK) return finish_and_count(self, pg->pq.PQputCopyEnd(pg->conn, NULL), err);
     if (st != DC_ERR_DATA) return st;
@@ -87,6 +88,23 @@ static dc_status copy_rows(dc_db_loader *loader, const dc_batch *batch, const ui
         DC_ERR_DISCONNECTED)
         *err = ending;
     return dc_failure(err->code);
+}
+
+static dc_status copy_rows(dc_db_loader *loader, const dc_batch *batch, const uint32_t *rows,
+                           size_t count, dc_error *err)
+{
+    pg_loader *self = (pg_loader *)loader;
+    return run_copy(self, dc_buf_text(&self->sql), batch, rows, count, err);
+}
+
+static dc_status copy_in_savepoint(dc_db_loader *loader, const dc_batch *batch,
+                                   const uint32_t *rows, size_t count, dc_error *err)
+{
+    pg_loader *self = (pg_loader *)loader;
+    uint64_t before = loader->counts.inserted;
+    DC_TRY(run_copy(self, dc_buf_text(&self->sql_in_savepoint), batch, rows, count, err));
+    if (loader->counts.inserted - before >= count) return DC_OK;
+    return dc_fail(err, DC_ERR_IO, "the server dropped rows without an error");
 }
 
 /* Text goes as text, whatever its column's type, and the statement casts it. */
@@ -120,28 +138,28 @@ static dc_status insert_run(pg_loader *self, const dc_batch *batch, const uint32
     return finish_and_count(self, sent, err);
 }
 
-static dc_status hash_key(pg_loader *self, const dc_batch *batch, size_t row, uint64_t *out,
-                          dc_error *err)
+static dc_status hash_key(pg_loader *self, const dc_batch *batch, size_t row, uint64_t seed,
+                          uint64_t *out, dc_error *err)
 {
     self->data.size = 0;
     for (size_t i = 0; i < batch->width; i++)
         if (self->load->columns.items[i].is_key)
             DC_TRY(dc_pg_encode(self->forms[i], batch->columns[i], row, &self->data, err));
-    *out = XXH3_64bits(self->data.data, self->data.size);
+    *out = XXH3_64bits_withSeed(self->data.data, self->data.size, seed);
     return DC_OK;
 }
 
 /* An upsert cannot touch one row twice, so a statement ends before a key repeats. Keys that only
- * the server holds equal, such as 1.0 and 1.00, fail it, and the caller then sends fewer rows. */
+ * the server holds equal, such as 1.0 and 1.00, fail it, and the caller then sends fewer rows.
+ * Each run seeds its hashes anew, so `seen` is emptied only once for all of them. */
 static dc_status count_distinct_run(pg_loader *self, const dc_batch *batch, const uint32_t *rows,
                                     size_t count, size_t *out, dc_error *err)
 {
-    size_t slot_count = 2 * count;
-    DC_TRY(dc_buf_resize(&self->seen, slot_count, sizeof(uint64_t), err));
-    uint64_t *slots = memset(self->seen.data, 0, self->seen.size);
+    size_t slot_count = DC_BUF_COUNT(&self->seen, uint64_t);
+    uint64_t *slots = DC_BUF_ITEMS(&self->seen, uint64_t);
     for (*out = 0; *out < count; ++*out) {
         uint64_t hash;
-        DC_TRY(hash_key(self, batch, rows[*out], &hash, err));
+        DC_TRY(hash_key(self, batch, rows[*out], rows[0], &hash, err));
         size_t slot = hash % slot_count;
         hash |= 1; /* 0 is a free slot */
         while (slots[slot] && slots[slot] != hash) slot = (slot + 1) % slot_count;
@@ -155,6 +173,10 @@ static dc_status insert_rows(dc_db_loader *loader, const dc_batch *batch, const 
                              size_t count, dc_error *err)
 {
     pg_loader *self = (pg_loader *)loader;
+    if (updates(self)) {
+        DC_TRY(dc_buf_resize(&self->seen, 2 * count, sizeof(uint64_t), err));
+        memset(self->seen.data, 0, self->seen.size);
+    }
     for (size_t done = 0, run; done < count; done += run) {
         run = count - done;
         if (updates(self)) DC_TRY(count_distinct_run(self, batch, rows + done, run, &run, err));
@@ -167,20 +189,25 @@ static void free_loader(dc_db_loader *loader)
 {
     pg_loader *self = (pg_loader *)loader;
     dc_buf_release(&self->sql);
+    dc_buf_release(&self->sql_in_savepoint);
     dc_buf_release(&self->data);
     dc_buf_release(&self->seen);
     dc_arena_release(&self->arena);
     free(self);
 }
 
-static dc_status prepare_copy(pg_loader *self, dc_error *err)
+static dc_status prepare_copy(pg_loader *self, bool keeps_every_row, dc_error *err)
 {
-    static const dc_db_loader_ops ops = {.send = copy_rows, .free = free_loader};
-    self->base.ops = &ops;
+    static const dc_db_loader_ops plain = {.send = copy_rows, .free = free_loader};
+    static const dc_db_loader_ops guarded = {
+        .send = copy_rows, .send_in_savepoint = copy_in_savepoint, .free = free_loader};
+    self->base.ops = keeps_every_row ? &guarded : &plain;
     DC_TRY(dc_buf_printf(&self->sql, err, "COPY %s (", self->load->table));
     DC_TRY(
         dc_sql_list(&self->pg->base, self->load->columns, DC_SQL_ALL, "@", ", ", &self->sql, err));
-    return dc_buf_append_text(&self->sql, ") FROM STDIN WITH BINARY", err);
+    DC_TRY(dc_buf_append_text(&self->sql, ") FROM STDIN WITH BINARY", err));
+    return dc_buf_printf(&self->sql_in_savepoint, err, "%s; %s; %s", dc_postgres_loading.savepoint,
+                         dc_buf_text(&self->sql), dc_postgres_loading.release_savepoint);
 }
 
 dc_status dc_pg_insert_into(const dc_pg *pg, const dc_db_load *load, dc_buf *sql, dc_error *err)
@@ -225,26 +252,32 @@ static dc_status prepare_insert(pg_loader *self, dc_error *err)
                               err);
 }
 
+/* A query that gives 1 if COPY can fill the table, and 2 if no trigger can drop a row either. Only
+ * one that runs before each inserted row can, and those are the three low bits of its type. */
+static const char *copy_fitness(const dc_pg *pg)
+{
+    if (pg->version < 90500)
+        return "SELECT count(*) FROM pg_catalog.pg_class WHERE oid = $1::regclass "
+               "AND relkind = 'r' AND NOT relhasrules";
+    return "SELECT CASE WHEN relkind = 'r' AND NOT EXISTS (SELECT 1 FROM pg_catalog.pg_trigger "
+           "WHERE tgrelid = c.oid AND tgtype::int & 7 = 7) THEN 2 ELSE 1 END "
+           "FROM pg_catalog.pg_class c WHERE c.oid = $1::regclass "
+           "AND relkind IN ('r', 'p') AND NOT relhasrules AND NOT relrowsecurity";
+}
+
 static dc_status prepare(pg_loader *self, dc_error *err)
 {
     const dc_db_load *load = self->load;
     self->forms = dc_arena_alloc(&self->arena, load->columns.count, sizeof *self->forms);
     if (!self->forms) return dc_fail_memory(err);
-    int64_t copies = load->mode == DC_DB_INSERT;
+    bool copies = load->mode == DC_DB_INSERT;
     for (size_t i = 0; i < load->columns.count; i++) {
         self->forms[i] = dc_pg_form_of(&load->columns.items[i]);
         if (self->forms[i] == DC_PG_CAST_TEXT) copies = false;
     }
-    if (copies)
-        DC_TRY(
-            dc_pg_ask(self->pg,
-                      self->pg->version >= 90500
-                          ? "SELECT count(*) FROM pg_catalog.pg_class WHERE oid = $1::regclass "
-                            "AND relkind IN ('r', 'p') AND NOT relhasrules AND NOT relrowsecurity"
-                          : "SELECT count(*) FROM pg_catalog.pg_class WHERE oid = $1::regclass "
-                            "AND relkind = 'r' AND NOT relhasrules",
-                      load->table, &copies, err));
-    return copies ? prepare_copy(self, err) : prepare_insert(self, err);
+    int64_t fitness = 0;
+    if (copies) DC_TRY(dc_pg_ask(self->pg, copy_fitness(self->pg), load->table, &fitness, err));
+    return fitness > 0 ? prepare_copy(self, fitness > 1, err) : prepare_insert(self, err);
 }
 
 dc_status dc_pg_load(dc_db *db, const dc_db_load *load, dc_db_loader **out, dc_error *err)

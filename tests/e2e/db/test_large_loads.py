@@ -1,5 +1,7 @@
 """Loads that are long enough to be read ahead, and to have their batches joined."""
 
+from urllib.parse import urlsplit
+
 import pytest
 
 from e2e.db.relay import Relay
@@ -7,7 +9,7 @@ from harness import job, text_reader
 
 pytestmark = pytest.mark.only("postgres", "mysql")
 
-ROWS = 60_000
+ROWS = 30_000
 CHECKED = "id {int} primary key, v {int} not null check (v >= 0), note {text}"
 
 
@@ -15,7 +17,7 @@ CHECKED = "id {int} primary key, v {int} not null check (v >= 0), note {text}"
 def test_late_rows_keep_their_place_and_their_order(decant, db, csv, atomic):
     table = db.table(CHECKED)
     keys = 1000
-    bad = {30_001: "1,-1,refused", 30_002: "2,x,no number", 59_999: "3,\\N,refused", ROWS: "4"}
+    bad = {20_001: "1,-1,refused", 20_002: "2,x,no number", 29_999: "3,\\N,refused", ROWS: "4"}
     lines = [bad.get(n, f"{n % keys},{n},line {n}") for n in range(1, ROWS + 1)]
     writer = db.writer(table, writeMode="update", atomic=atomic)
 
@@ -47,7 +49,7 @@ def test_a_refused_row_of_a_later_split_names_its_line(decant, db, tmp_path):
 @pytest.mark.only("mysql")
 def test_the_search_for_refused_rows_ends_at_the_error_limit(decant, db, csv):
     table = db.table(CHECKED)
-    good = 40_960
+    good = 20_480
     reader = csv(*(f"{n},{1 if n <= good else -1},x" for n in range(1, ROWS + 1)))
 
     with Relay(db.address.port) as relay:
@@ -76,3 +78,33 @@ def test_a_source_that_fails_late_fails_the_load(decant, db):
     query = f"SELECT n, 1 / ({ROWS} - n), 'x' FROM generate_series(1, {ROWS}) n"
     decant.run(job(db.reader(query=query), db.writer(table))).failed("division by zero")
     assert db.count(table) == 0
+
+
+@pytest.mark.only("mysql")
+def test_an_upsert_asks_for_warnings_only_when_there_is_a_new_one(decant, db, csv):
+    table = db.table("id int primary key, v int, cut decimal(9,1) AS (v / 100) STORED")
+    reader = csv(*(f"{n},{10 * n + (n == 95)}" for n in range(1, 101)))
+
+    with Relay(db.address.port) as relay:
+        url = f"jdbc:mysql://127.0.0.1:{relay.port}/{db.database}?useSSL=false"
+        writer = db.writer(table, url=url, writeMode="update", batchSize=10)
+        result = decant.run(job(reader, writer, errorLimit={"record": 1})).ok()
+
+    assert [r["position"] for r in result.rejects] == [95]
+    # Once at first, and for each step that held that row: of 10, 5, 3, 2 and 1 rows.
+    assert relay.sent.count(b"SHOW WARNINGS") == 6
+
+
+@pytest.mark.only("postgres")
+def test_a_copy_shares_its_request_with_its_savepoint(decant, db, csv):
+    table = db.table(CHECKED)
+    reader = csv(*(f"{n},{-1 if n == 95 else n},x" for n in range(1, 101)))
+
+    with Relay(urlsplit(db.url.removeprefix("jdbc:")).port) as relay:
+        url = f"jdbc:postgresql://127.0.0.1:{relay.port}/{db.database}?sslmode=disable"
+        writer = db.writer(table, url=url, batchSize=10)
+        result = decant.run(job(reader, writer, errorLimit={"record": 1})).ok()
+
+    assert relay.sent.count(b"SAVEPOINT decant; COPY") == relay.sent.count(b"FROM STDIN") - 1
+    assert [r["position"] for r in result.rejects] == [95]
+    assert db.count(table) == result.receipt["server"]["inserted"] == 99

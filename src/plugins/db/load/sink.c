@@ -48,6 +48,7 @@ typedef struct db_sink {
     uint64_t timely_rows; /* that would take LONG_STEP_MS */
     uint64_t refusals;
     int conflicts;
+    bool has_savepoints; /* the server has taken one */
     dc_db_counts counts;
     uint64_t ignored;
 } db_sink;
@@ -130,11 +131,18 @@ static dc_status step_in_shared(db_sink *self, const dc_batch *batch, const uint
     dc_code st = self->trial.loader ? try_destination(self, batch, rows, count, err) : DC_OK;
     /* The table may take no statement of the trial's form, as with a deferrable key. */
     if (st != DC_OK && st != DC_ERR_CONFIG) return st;
+    dc_db_loader *loader = self->loader;
+    if (loader->ops->send_in_savepoint && self->has_savepoints) {
+        loader->counts = (dc_db_counts){0};
+        st = loader->ops->send_in_savepoint(loader, batch, rows, count, err);
+        return st == DC_OK ? DC_OK : dc_db_end_savepoint(self->db, st, err);
+    }
     st = dc_db_run(self->db, self->db->dialect->loading->savepoint, NULL, err);
     if (st == DC_ERR_CONFIG)
         return dc_error_hint(err, "A load in one transaction needs savepoints. " DC_DB_BY_BATCH_HINT
                                   ".");
     DC_TRY(st);
+    self->has_savepoints = true;
     st = send_counted(self->loader, &self->load, batch, rows, count, err);
     return dc_db_end_savepoint(self->db, st, err);
 }
