@@ -53,8 +53,8 @@ static const dc_option options[] = {
      .min = 1,
      .max = INT32_MAX,
      .offset = FIELD(batch_rows),
-     .help = "The most rows in one batch: 2048 unless set, or more for PostgreSQL inserts. "
-             "A batch also ends at 65,536 rows or about 4 MB."},
+     .help = "The most rows in one batch, which also ends at 65,536 rows or about 4 MB. Unset, it "
+             "is 2048, and MySQL and PostgreSQL get larger batches where that is faster."},
     {.name = "batchByteSize",
      .type = DC_OPT_INT,
      .def = "33554432",
