@@ -16,11 +16,6 @@
 #include "plugins/db/load/transaction.h"
 #include "plugins/db/load/turns.h"
 
-enum {
-    DATAX_BATCH_ROWS = 2048,
-    LARGE_BATCH_VALUES = 1 << 19, /* bounds the memory of a wide table's batch */
-};
-
 #define FIELD(name) offsetof(dc_db_writer_options, name)
 
 static const dc_option options[] = {
@@ -319,15 +314,6 @@ dc_status dc_db_writer_agree(void *self, const dc_origin *origin, dc_error *err)
     return dc_db_match_columns(self, origin, err);
 }
 
-static size_t batch_rows(const dc_db_writer *writer)
-{
-    if (writer->options.batch_rows > 0)
-        return (size_t)DC_MIN(writer->options.batch_rows, DC_BATCH_MAX_ROWS);
-    bool large = writer->mode == DC_DB_INSERT && writer->dialect && writer->dialect->large_inserts;
-    size_t rows = large ? LARGE_BATCH_VALUES / DC_MAX(writer->columns.count, 1) : 0;
-    return DC_MIN(DC_MAX(rows, DATAX_BATCH_ROWS), DC_BATCH_MAX_ROWS);
-}
-
 static dc_delivery delivery(const dc_db_writer *writer)
 {
     if (writer->by_batch) return writer->repeatable ? DC_DELIVERY_KEYED : DC_DELIVERY_DIRECT;
@@ -340,7 +326,7 @@ dc_target dc_db_writer_target(const void *self)
     return (dc_target){
         .name = writer->name,
         .schema = {writer->fields, writer->columns.count},
-        .batch_rows = batch_rows(writer),
+        .batch_rows = dc_db_batch_rows(writer),
         /* So that the last row of a repeated key wins. */
         .max_channels = writer->options.atomic == DC_DB_ATOMIC_ON && writer->mode != DC_DB_INSERT,
         .order_matters = writer->mode != DC_DB_INSERT,

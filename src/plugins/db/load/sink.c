@@ -12,10 +12,11 @@
 #include "plugins/db/fitter.h"
 #include "plugins/db/load/columns.h"
 #include "plugins/db/load/refusal.h"
-#include "plugins/db/writer.h"
 
 enum {
-    MAX_CONFLICTS = 8, /* in a row */
+    DATAX_BATCH_ROWS = 2048,
+    LARGE_BATCH_VALUES = 1 << 19, /* bounds the memory of a wide table's batch */
+    MAX_CONFLICTS = 8,            /* in a row */
     FIRST_PAUSE_MS = 10,
     LONG_STEP_MS = 2000, /* a step holds its locks, so it grows no longer than this */
 };
@@ -249,6 +250,15 @@ static dc_status send_or_halve(db_sink *self, const dc_batch *batch, const uint3
 
 /* ---- Batches ---- */
 
+size_t dc_db_batch_rows(const dc_db_writer *writer)
+{
+    if (writer->options.batch_rows > 0)
+        return (size_t)DC_MIN(writer->options.batch_rows, DC_BATCH_MAX_ROWS);
+    bool large = writer->mode == DC_DB_INSERT && writer->dialect && writer->dialect->large_inserts;
+    size_t rows = large ? LARGE_BATCH_VALUES / DC_MAX(writer->columns.count, 1) : 0;
+    return DC_MIN(DC_MAX(rows, DATAX_BATCH_ROWS), DC_BATCH_MAX_ROWS);
+}
+
 /* Lists the rows that no note from `first_note` on calls dirty. */
 static dc_status list_clean_rows(db_sink *self, size_t total, const dc_notes *notes,
                                  size_t first_note, size_t *count, dc_error *err)
@@ -436,7 +446,7 @@ static bool may_join_batches(const db_sink *self)
 
 static dc_status start(db_sink *self, dc_error *err)
 {
-    self->batch_rows = dc_db_writer_target(self->writer).batch_rows;
+    self->batch_rows = dc_db_batch_rows(self->writer);
     self->base.waits = !self->route.discards && !self->to->session->loading->has_one_writer;
     self->base.joins_batches = may_join_batches(self);
     DC_TRY(keep_name(self, &self->route.replacement, err));

@@ -17,6 +17,9 @@ typedef struct dc_db_route {
     dc_status (*before_rows)(dc_db_writer *writer, dc_error *err);
 } dc_db_route;
 
+/* The most rows in one batch from the reader. */
+size_t dc_db_batch_rows(const dc_db_writer *writer);
+
 dc_status dc_db_sink_open(dc_db_writer *writer, const dc_attempt *attempt, dc_db_route route,
                           dc_sink **out, dc_error *err);
 
