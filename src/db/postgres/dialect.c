@@ -239,6 +239,7 @@ const dc_db_dialect dc_postgres_dialect = {
     .driver = &driver,
     .name_quotes = {'"', '"'},
     .large_inserts = true,
+    .joins_batches = true,
     .totals = &dc_postgres_totals,
     .partitions_are_tables = true,
     .literal = literal,
