@@ -5,6 +5,12 @@
 #include "base/utf8.h"
 #include "types/datetime.h"
 #include "types/decimal.h"
+#include "types/plain.h"
+
+enum {
+    PLAIN_NUMBER_BYTES = 2 * DC_WORD_DIGITS + 2, /* with its sign and point */
+    SHORT_TEXT_BYTES = 64,                       /* below this, a call costs more than the check */
+};
 
 dc_status dc_db_result_init(dc_db_result *result, const dc_source_ops *ops, dc_db_columns described,
                             dc_error *err)
@@ -54,10 +60,37 @@ void dc_db_result_refuse(dc_db_result *result, size_t column, size_t row, const 
     dc_notes_add(result->notes, (dc_note){DC_NOTE_DIRTY, (uint32_t)row, (uint32_t)column, reason});
 }
 
+/* The spelling that servers use. A library's memory has no padding, hence the copy. */
+static bool read_plain_decimal(dc_slice text, const dc_type *type, dc_int128 *out)
+{
+    char padded[PLAIN_NUMBER_BYTES + sizeof(uint64_t)] = {0};
+    size_t scale = (size_t)type->scale;
+    dc_plain_number n;
+    if (text.size == 0 || text.size > PLAIN_NUMBER_BYTES) return false;
+    memcpy(padded, text.data, text.size);
+    if (!dc_read_plain((dc_slice){padded, text.size}, '.', scale, &n) ||
+        n.fraction_digits != scale || n.whole >= dc_pow10_128[type->precision - type->scale])
+        return false;
+    dc_int128 magnitude = (dc_int128)((dc_uint128)n.whole * dc_pow10_64[scale] + n.fraction);
+    *out = n.negative ? -magnitude : magnitude;
+    return true;
+}
+
+static bool is_short_ascii(dc_slice text)
+{
+    if (text.size >= SHORT_TEXT_BYTES) return false;
+    uint64_t bits = 0;
+    size_t at = 0;
+    for (; at + 8 <= text.size; at += 8) bits |= dc_load_le(text.data + at, 8);
+    for (; at < text.size; at++) bits |= (uint8_t)text.data[at];
+    return (bits & DC_EACH_BYTE(0x80)) == 0;
+}
+
 static bool set_decimal(dc_column *column, size_t row, dc_slice text)
 {
     dc_int128 value;
-    if (dc_decimal_parse(text, column->type->precision, column->type->scale, DC_ROUND_DOWN,
+    if (!read_plain_decimal(text, column->type, &value) &&
+        dc_decimal_parse(text, column->type->precision, column->type->scale, DC_ROUND_DOWN,
                          &value) != DC_FIT_EXACT)
         return false;
     dc_decimal_set(column, row, value);
@@ -131,7 +164,7 @@ dc_status dc_db_result_set(dc_db_result *result, size_t column, size_t row, dc_s
         if (!set_integer(values, row, text)) fault = "not a value of the column's type";
     } else if (dc_kind_is_temporal(kind)) {
         if (!set_temporal(result, column, row, text)) fault = "not a valid date or time of day";
-    } else if (kind == DC_BINARY || dc_utf8_valid(text)) {
+    } else if (kind == DC_BINARY || is_short_ascii(text) || dc_utf8_valid(text)) {
         return dc_column_set_bytes(values, row, text, err);
     } else {
         fault = "not valid UTF-8";
