@@ -55,7 +55,8 @@ static dc_status read_cells(dc_source *source, dc_arena *arena, dc_db_rows *out,
     return st;
 }
 
-dc_status dc_db_select(dc_db *db, const char *sql, dc_arena *arena, dc_db_rows *out, dc_error *err)
+dc_status dc_db_select_typed(dc_db *db, const char *sql, dc_arena *arena, dc_db_rows *out,
+                             dc_error *err)
 {
     dc_db_query query = {.sql = sql, .fetch_rows = DC_BATCH_ROWS};
     DC_TRY(db->driver->describe(db, sql, arena, &query.columns, err));
@@ -66,6 +67,11 @@ dc_status dc_db_select(dc_db *db, const char *sql, dc_arena *arena, dc_db_rows *
     dc_code st = read_cells(source, arena, out, err);
     dc_source_free(source);
     return st;
+}
+
+dc_status dc_db_select(dc_db *db, const char *sql, dc_arena *arena, dc_db_rows *out, dc_error *err)
+{
+    return (db->driver->select ? db->driver->select : dc_db_select_typed)(db, sql, arena, out, err);
 }
 
 dc_status dc_db_select_text(dc_db *db, const char *sql, dc_arena *arena, const char **out,

@@ -88,7 +88,16 @@ struct dc_db_loader {
     dc_db_counts counts;
 };
 
+/* A small result, such as a catalogue's. A cell is text, or NULL. */
+typedef struct dc_db_rows {
+    const char **cells; /* row by row */
+    size_t count;
+    size_t width;
+    const dc_db_column *columns; /* only from dc_db_select_typed */
+} dc_db_rows;
+
 typedef struct dc_db_driver {
+    bool may_idle; /* between statements, a connection holds no lock, snapshot or file */
     /* Loads the library and logs in, to a session that commits each statement and speaks UTF-8.
      * Sets the driver and the dialect of `*out`. A URL that asks for TLS gets it or fails. */
     dc_status (*connect)(const dc_db_login *login, const dc_context *ctx, dc_db **out,
@@ -110,6 +119,9 @@ typedef struct dc_db_driver {
      * if that is before its end, the connection is good only for closing. The driver sets the
      * source's ops and each batch's rows, width, columns and bytes; the caller does the rest. */
     dc_status (*query)(dc_db *db, const dc_db_query *query, dc_source **out, dc_error *err);
+    /* Optional. dc_db_select in one round trip. */
+    dc_status (*select)(dc_db *db, const char *sql, dc_arena *arena, dc_db_rows *out,
+                        dc_error *err);
     /* May be called inside a transaction, which it must not end. */
     dc_status (*load)(dc_db *db, const dc_db_load *load, dc_db_loader **out, dc_error *err);
 } dc_db_driver;
@@ -135,15 +147,11 @@ dc_status dc_db_connect(const dc_db_login *login, const dc_context *ctx, dc_db *
                         dc_error *err);
 void dc_db_close(dc_db *db);
 
-/* A small result, such as a catalogue's. A cell is as dc_value_print gives it, or NULL. */
-typedef struct dc_db_rows {
-    const char **cells; /* row by row */
-    size_t count;
-    size_t width;
-    const dc_db_column *columns;
-} dc_db_rows;
-
+/* For names, integers and booleans. Other values come in whatever form the server has. */
 dc_status dc_db_select(dc_db *db, const char *sql, dc_arena *arena, dc_db_rows *out, dc_error *err);
+/* For any values, as dc_value_print gives them. It takes several round trips. */
+dc_status dc_db_select_typed(dc_db *db, const char *sql, dc_arena *arena, dc_db_rows *out,
+                             dc_error *err);
 /* The first cell of a query that gives one row. Fails if that is NULL. */
 dc_status dc_db_select_text(dc_db *db, const char *sql, dc_arena *arena, const char **out,
                             dc_error *err);

@@ -136,7 +136,8 @@ static dc_status put_question(question *q, dc_db_rows *answer, dc_error *err)
     for (work->form = 0; work->form < FORM_COUNT; work->form++, failure = &later) {
         q->text.size = 0;
         DC_TRY(write_select(work, dc_buf_text(&q->list), &q->text, err));
-        dc_code st = dc_db_select(work->db, dc_buf_text(&q->text), work->arena, answer, failure);
+        dc_code st =
+            dc_db_select_typed(work->db, dc_buf_text(&q->text), work->arena, answer, failure);
         if (dc_db_totals_refused(st)) continue;
         if (st != DC_OK && failure != err) *err = *failure;
         DC_TRY(st);

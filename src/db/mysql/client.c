@@ -53,6 +53,7 @@ static dc_status run_unwatched(dc_mysql *my, dc_slice sql, dc_error *err)
 
 dc_status dc_mysql_run(dc_mysql *my, dc_slice sql, dc_error *err)
 {
+    my->session.is_current = false;
     dc_db_watch_enter(my->watch, my->base.ctx, my);
     return dc_db_watch_leave(my->watch, run_unwatched(my, sql, err), err);
 }
@@ -163,7 +164,23 @@ static dc_status rollback(dc_db *db, dc_error *err)
     return dc_mysql_execute(db, "ROLLBACK", err);
 }
 
+/* A query may call a function that sets variables. */
+static dc_status query(dc_db *db, const dc_db_query *wanted, dc_source **out, dc_error *err)
+{
+    dc_code st = dc_mysql_query(db, wanted, out, err);
+    dc_mysql_of(db)->session.is_current = false;
+    return st;
+}
+
+static dc_status select_in_utf8(dc_db *db, const char *sql, dc_arena *arena, dc_db_rows *out,
+                                dc_error *err)
+{
+    DC_TRY(dc_mysql_read_session(dc_mysql_of(db), err));
+    return dc_mysql_select(db, sql, arena, out, err);
+}
+
 const dc_db_driver dc_mysql_driver = {
+    .may_idle = true,
     .connect = dc_mysql_connect,
     .close = dc_mysql_close,
     .execute = dc_mysql_execute,
@@ -171,6 +188,7 @@ const dc_db_driver dc_mysql_driver = {
     .commit = commit,
     .rollback = rollback,
     .describe = dc_mysql_describe,
-    .query = dc_mysql_query,
+    .query = query,
+    .select = select_in_utf8,
     .load = dc_mysql_load,
 };

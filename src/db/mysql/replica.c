@@ -28,14 +28,14 @@ static dc_status check_channel(const dc_db_rows *status, size_t row, long long s
 dc_status dc_mysql_check_replica(dc_db *db, dc_arena *arena, dc_error *err)
 {
     dc_db_rows now, status;
-    DC_TRY(dc_db_select(db,
-                        "SELECT TIMESTAMPDIFF(SECOND, CURDATE(), NOW()) FROM DUAL "
-                        "WHERE CAST(@@read_only AS CHAR) NOT IN ('0', 'OFF')",
-                        arena, &now, err));
+    DC_TRY(dc_db_select_typed(db,
+                              "SELECT TIMESTAMPDIFF(SECOND, CURDATE(), NOW()) FROM DUAL "
+                              "WHERE CAST(@@read_only AS CHAR) NOT IN ('0', 'OFF')",
+                              arena, &now, err));
     if (now.count == 0 || !now.cells[0]) return DC_OK;
 
-    dc_code st = dc_db_select(db, "SHOW REPLICA STATUS", arena, &status, err);
-    if (st == DC_ERR_CONFIG) st = dc_db_select(db, "SHOW SLAVE STATUS", arena, &status, err);
+    dc_code st = dc_db_select_typed(db, "SHOW REPLICA STATUS", arena, &status, err);
+    if (st == DC_ERR_CONFIG) st = dc_db_select_typed(db, "SHOW SLAVE STATUS", arena, &status, err);
     DC_TRY(st);
     for (size_t row = 0; row < status.count; row++)
         DC_TRY(check_channel(&status, row, strtoll(now.cells[0], NULL, 10), err));

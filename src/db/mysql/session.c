@@ -96,12 +96,14 @@ static dc_status ask_variables(dc_mysql *my, bool *speaks_utf8, dc_error *err)
     bool whole = row && my->api.mysql_num_fields(rows) == VARIABLE_COUNT &&
                  keep_variables(row, &my->session);
     *speaks_utf8 = whole && row[CHARSETS] && strcmp(row[CHARSETS], "1") == 0;
+    my->session.is_current = *speaks_utf8;
     my->api.mysql_free_result(rows);
     return whole ? DC_OK : dc_fail(err, DC_ERR_CORRUPT, "the server did not give its settings");
 }
 
 dc_status dc_mysql_read_session(dc_mysql *my, dc_error *err)
 {
+    if (my->session.is_current) return DC_OK;
     bool speaks_utf8;
     DC_TRY(ask_variables(my, &speaks_utf8, err));
     if (speaks_utf8) return DC_OK;

@@ -52,7 +52,7 @@ static dc_status find_end(dc_db *db, const dc_db_scan *scan, const char *functio
     dc_code st =
         dc_buf_printf(&sql, err, "SELECT %s(%s) FROM %s", function, scan->key, scan->table);
     if (st == DC_OK) st = add_condition(scan, &sql, err);
-    if (st == DC_OK) st = dc_db_select(db, dc_buf_text(&sql), arena, &rows, err);
+    if (st == DC_OK) st = dc_db_select_typed(db, dc_buf_text(&sql), arena, &rows, err);
     dc_buf_release(&sql);
     DC_TRY(st);
     *found = rows.count == 1 && rows.cells[0] && dc_kind_is_number(rows.columns[0].type->kind);

@@ -12,8 +12,8 @@
     X(PQbackendPID) X(PQcancel) X(PQclear) X(PQcmdTuples) X(PQconnectdbParams) X(PQconsumeInput) \
     X(PQerrorMessage) X(PQfinish) X(PQflush) X(PQfmod) X(PQfname) X(PQfreeCancel) X(PQfreemem) \
     X(PQftype) X(PQgetCancel) X(PQgetCopyData) X(PQgetResult) X(PQgetvalue) X(PQisBusy) \
-    X(PQnfields) X(PQntuples) X(PQparameterStatus) X(PQputCopyData) X(PQputCopyEnd) \
-    X(PQresultErrorField) X(PQresultStatus) X(PQsendDescribePrepared) \
+    X(PQgetisnull) X(PQnfields) X(PQntuples) X(PQparameterStatus) X(PQputCopyData) \
+    X(PQputCopyEnd) X(PQresultErrorField) X(PQresultStatus) X(PQsendDescribePrepared) \
     X(PQsendPrepare) X(PQsendQuery) X(PQsendQueryParams) X(PQserverVersion) \
     X(PQsetNoticeProcessor) X(PQsetnonblocking) X(PQsocket) X(PQstatus) X(PQtransactionStatus)
 #define DC_PG_MEMBER(name) DC_LIBRARY_FUNCTION(name);

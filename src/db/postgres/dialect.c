@@ -3,6 +3,7 @@
 
 #include "db/postgres/catalogue.h"
 #include "db/postgres/client.h"
+#include "db/postgres/wire.h"
 #include "db/totals.h"
 
 enum {
@@ -220,7 +221,39 @@ static dc_status describe(dc_db *db, const char *sql, dc_arena *arena, dc_db_col
     return dc_pg_unpin(dc_pg_of(db), pinned, st, err);
 }
 
+static dc_status keep_cells(dc_pg *pg, const PGresult *result, dc_arena *arena, dc_db_rows *out,
+                            dc_error *err)
+{
+    int count = pg->pq.PQntuples(result), width = pg->pq.PQnfields(result);
+    *out = (dc_db_rows){.count = (size_t)count, .width = (size_t)width};
+    out->cells = (const char **)dc_arena_alloc(arena, out->count * out->width + 1, sizeof(char *));
+    if (!out->cells) return dc_fail_memory(err);
+    const char **cell = out->cells;
+    for (int row = 0; row < count; row++) {
+        for (int i = 0; i < width; i++, cell++) {
+            if (pg->pq.PQgetisnull(result, row, i)) continue;
+            const char *text = pg->pq.PQgetvalue(result, row, i);
+            if (pg->pq.PQftype(result, i) == DC_PG_OID_BOOL) text = *text == 't' ? "true" : "false";
+            *cell = dc_arena_copy(arena, dc_slice_of(text));
+            if (!*cell) return dc_fail_memory(err);
+        }
+    }
+    return DC_OK;
+}
+
+static dc_status select_cells(dc_db *db, const char *sql, dc_arena *arena, dc_db_rows *out,
+                              dc_error *err)
+{
+    dc_pg *pg = dc_pg_of(db);
+    PGresult *result = NULL;
+    DC_TRY(dc_pg_run(pg, sql, NULL, &result, err));
+    dc_code st = keep_cells(pg, result, arena, out, err);
+    pg->pq.PQclear(result);
+    return st;
+}
+
 static const dc_db_driver driver = {
+    .may_idle = true,
     .connect = dc_pg_connect,
     .close = dc_pg_close,
     .execute = dc_pg_execute,
@@ -230,6 +263,7 @@ static const dc_db_driver driver = {
     .rollback = dc_pg_rollback,
     .describe = describe,
     .query = dc_pg_query,
+    .select = select_cells,
     .load = dc_pg_load,
 };
 
