@@ -62,7 +62,7 @@ static bool reads_in_parts(const dc_outline *job)
 {
     const dc_db_reader *reader = dc_probe_db_reader(job->copy);
     if (!reader || reader_key(job, "snapshot")) return false;
-    bool has_key = reader->options.key || reader->options.auto_key;
+    bool has_key = dc_db_reader_asks_for_ranges(reader);
     for (size_t i = 0; i < reader->endpoint.count; i++) {
         const dc_db_server *server = &reader->endpoint.servers[i];
         bool splits = server->tables.count > 0 && has_key && job->copy->job->channels > 1;

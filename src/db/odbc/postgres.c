@@ -177,6 +177,45 @@ static dc_status begin_snapshot(dc_db *db, dc_strings tables, dc_error *err)
     return dc_odbc_begin_repeatable(db, err);
 }
 
+/* The driver puts a savepoint around all but a transaction's first statement, and no snapshot can
+ * be exported inside one. A query is described before it runs, so the name takes a detour. */
+static dc_status share_snapshot(dc_db *db, dc_arena *arena, const char **name, dc_error *err)
+{
+    DC_TRY(dc_odbc_begin_repeatable(db, err));
+    DC_TRY(db->driver->execute(
+        db, "SELECT set_config('decant.snapshot', pg_catalog.pg_export_snapshot(), true)", err));
+    return dc_db_select_text(db, "SELECT current_setting('decant.snapshot')", arena, name, err);
+}
+
+/* A wait for a lock has a limit, for the reason that db/postgres/dialect.c gives. */
+static dc_status join_snapshot(dc_db *db, const char *name, dc_buf *suffix, dc_error *err)
+{
+    dc_buf sql = {0};
+    dc_code st = dc_buf_append_text(&sql, "SET TRANSACTION SNAPSHOT ", err);
+    if (st == DC_OK) st = literal(db, dc_type_simple(DC_STRING), name, &sql, err);
+    if (st == DC_OK) st = dc_odbc_begin_repeatable(db, err);
+    if (st == DC_OK) st = db->driver->execute(db, dc_buf_text(&sql), err);
+    dc_buf_release(&sql);
+    return st == DC_OK ? db->driver->execute(db, "SET LOCAL lock_timeout = '2min'", err) : st;
+}
+
+/* Each session reads a foreign table, or a foreign partition, in a remote transaction of its own.
+ */
+static dc_status lacks_snapshots(dc_db *db, const char *table, bool *out, dc_error *err)
+{
+    dc_arena arena = {0};
+    dc_db_rows rows = {0};
+    dc_code st = ask_about(
+        db,
+        "WITH RECURSIVE above (id) AS (SELECT ftrelid FROM pg_catalog.pg_foreign_table UNION "
+        "SELECT inhparent FROM pg_catalog.pg_inherits JOIN above ON inhrelid = id) "
+        "SELECT 1 FROM above WHERE id = ",
+        table, &arena, &rows, err);
+    dc_arena_release(&arena);
+    *out = st != DC_OK || rows.count > 0;
+    return dc_db_is_refusal(st) ? DC_OK : st;
+}
+
 #define DIGITS "1234567890123456789012345678.0123456789"
 #define TIME "2031-07-09 01:02:03.123456"
 #define CHINESE "convert_from(decode('e4b8ade69687', 'hex'), 'UTF8')"
@@ -207,7 +246,10 @@ static const dc_db_dialect dialect = {
     .name_zone = dc_pg_name_zone,
     .limit_lock_waits = "SET lock_timeout = '2min'",
     .totals = &dc_postgres_totals,
+    .lacks_snapshots = lacks_snapshots,
     .begin_snapshot = begin_snapshot,
+    .share_snapshot = share_snapshot,
+    .join_snapshot = join_snapshot,
     .loading = &dc_postgres_loading,
 };
 

@@ -16,7 +16,8 @@
                    .family = DC_DB_FAMILY},                                                        \
         .input = DC_INPUT_LIVE_ROWS, .origin = dc_db_reader_origin,                                \
         .reorder = dc_db_reader_reorder, .adapt = dc_db_reader_adapt,                              \
-        .list_places = dc_db_list_places, .plan = dc_db_reader_plan, .open = dc_db_reader_open,    \
+        .keep_order = dc_db_reader_keep_order, .list_places = dc_db_list_places,                   \
+        .plan = dc_db_reader_plan, .open = dc_db_reader_open,                                      \
         .open_witnessed = dc_db_reader_open_witnessed, .snapshot = &snapshot_calls,                \
     }
 

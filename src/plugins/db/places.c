@@ -89,12 +89,12 @@ dc_status dc_db_list_places(void *self, json_object *places, dc_error *err)
         dc_db *db = NULL;
         dc_arena arena = {0};
         DC_TRY(dc_json_push_object(places, &place, err));
-        DC_TRY(dc_db_endpoint_open(&reader->endpoint, login, reader->setup.ctx, &db, err));
+        DC_TRY(dc_db_reader_reach(reader, login, reader->setup.ctx, &db, err));
         dc_code st = describe_place(reader, server, login, db, place, &arena, err);
         if (st == DC_OK && login->url.product->is_file)
             st = add_file(login->url.database, places, err);
         dc_arena_release(&arena);
-        dc_db_close(db);
+        dc_db_reader_put_back(reader, db);
         if (st != DC_OK) return dc_error_context(err, "%s", login->url.label);
     }
     return DC_OK;

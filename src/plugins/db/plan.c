@@ -1,3 +1,4 @@
+#include "plugins/db/divisible.h"
 #include "plugins/db/ranges.h"
 #include "plugins/db/snapshot.h"
 
@@ -10,6 +11,9 @@ typedef struct planner {
     dc_db *db; /* NULL if the server need not be asked */
     dc_db_link *link;
     bool joins_task; /* its splits go in the task of the split before */
+    /* For the only table of a job that asks for no ranges. */
+    bool by_storage;
+    dc_strings primary_key_ranges;
     json_object *splits;
 } planner;
 
@@ -43,7 +47,7 @@ static dc_status find_key(planner *plan, const char *table, const char **out, dc
     dc_db *db = plan->db;
     dc_arena *arena = plan->reader->setup.arena;
     *out = plan->reader->options.key;
-    if (*out || !plan->reader->options.auto_key || !db->dialect->describe_table) return DC_OK;
+    if (*out || !db->dialect->describe_table) return DC_OK;
     dc_db_table facts = {0};
     DC_TRY(db->dialect->describe_table(db, table, arena, &facts, err));
     if (facts.primary_key.count == 0) return DC_OK;
@@ -55,6 +59,51 @@ static dc_status find_key(planner *plan, const char *table, const char **out, dc
     return st == DC_OK && !*out ? dc_fail_memory(err) : st;
 }
 
+static bool may_share_snapshot(const planner *plan)
+{
+    const dc_db_dialect *dialect = plan->db->dialect;
+    const dc_plugin_setup *setup = &plan->reader->setup;
+    if (plan->reader->options.snapshot == DC_DB_SNAPSHOT_OFF) return false;
+    if (dialect->share_snapshot) return dialect->snapshot_is_clause || !setup->detached;
+    return dialect->begin_snapshots && !setup->durable;
+}
+
+static dc_status find_own_ranges(planner *plan, const char *table, dc_error *err)
+{
+    const dc_db_reader *reader = plan->reader;
+    dc_db *db = plan->db;
+    dc_arena *arena = reader->setup.arena;
+    size_t wanted = plan->channels_per_table;
+    bool is_divisible;
+    DC_TRY(dc_db_is_divisible(reader, db, table, &is_divisible, err));
+    if (!is_divisible) return DC_OK;
+
+    dc_strings pages = {0};
+    plan->by_storage = db->dialect->split_storage != NULL;
+    if (reader->keeps_order || reader->options.auto_key == DC_DB_AUTO_KEY_OFF ||
+        reader->options.encoding || plan->link->instance->unshared)
+        return DC_OK;
+    if (plan->by_storage) DC_TRY(db->dialect->split_storage(db, table, wanted, arena, &pages, err));
+    dc_db_scan scan = {.table = table};
+    if (pages.count == 0) DC_TRY(find_key(plan, table, &scan.key, err));
+    if (!scan.key) return DC_OK;
+    return dc_db_primary_key_ranges(db, &scan, wanted, arena, &plan->primary_key_ranges, err);
+}
+
+/* A job that asks for no ranges must get what one statement would give it, and must not fail for a
+ * key that cannot be cut. This comes before the snapshot, which a small table is spared. As in
+ * DataX, each of several tables is one task, so that it can have a target of its own. */
+static dc_status cut_unasked(planner *plan, dc_error *err)
+{
+    dc_db_reader *reader = plan->reader;
+    if (dc_db_reader_asks_for_ranges(reader) || reader->source_count > 1 ||
+        plan->link->full_names.count == 0 || !may_share_snapshot(plan))
+        return DC_OK;
+    dc_code st = find_own_ranges(plan, plan->server->tables.items[0], err);
+    reader->cuts_unasked = plan->primary_key_ranges.count > 0;
+    return dc_db_is_refusal(st) ? plan->db->driver->rollback(plan->db, err) : st;
+}
+
 static dc_status divide(planner *plan, const char *table, const char **by, dc_strings *ranges,
                         dc_error *err)
 {
@@ -62,15 +111,19 @@ static dc_status divide(planner *plan, const char *table, const char **by, dc_st
     dc_db *db = plan->db;
     dc_db_scan scan = {.table = table, .where = reader->options.where};
     size_t wanted = plan->channels_per_table;
-    DC_TRY(find_key(plan, table, &scan.key, err));
+    bool asked = dc_db_reader_asks_for_ranges(reader);
+    *by = "key";
+    *ranges = plan->primary_key_ranges;
+    if (ranges->count > 0) return DC_OK;
+    if (asked) DC_TRY(find_key(plan, table, &scan.key, err));
     if (scan.key) {
-        *by = "key";
         if (plan->server->tables.count == 1) wanted *= (size_t)reader->options.split_factor;
         return dc_db_key_ranges(db, &scan, wanted, reader->setup.arena, ranges, err);
     }
-    /* As in DataX, each of several tables is one task, so that it can have a target of its own. */
     *by = "storage";
-    if (plan->link->instance->snapshot && db->dialect->split_storage && reader->source_count == 1)
+    bool by_storage =
+        asked ? db->dialect->split_storage && reader->source_count == 1 : plan->by_storage;
+    if (by_storage && plan->link->instance->snapshot)
         return db->dialect->split_storage(db, table, wanted, reader->setup.arena, ranges, err);
     dc_info(reader->setup.ctx, "one channel reads table %s, since there is no splitPk", table);
     return DC_OK;
@@ -108,11 +161,10 @@ static dc_status plan_table(planner *plan, const char *table, dc_error *err)
 
 static bool may_have_several_splits(const planner *plan)
 {
-    const dc_db_reader_options *given = &plan->reader->options;
     return plan->link->instance->source_count > 1 ||
            (plan->channels_per_table > 1 && plan->link->full_names.count > 0 &&
-            (given->key || given->auto_key ||
-             (plan->db->dialect->split_storage && !plan->reader->setup.detached)));
+            (dc_db_reader_asks_for_ranges(plan->reader) || plan->by_storage ||
+             plan->primary_key_ranges.count > 0));
 }
 
 static dc_status plan_entry(planner *plan, dc_error *err)
@@ -122,6 +174,7 @@ static dc_status plan_entry(planner *plan, dc_error *err)
     const dc_db_login *login = dc_db_reader_login(reader, plan->index);
     if (plan->link->instance->source_count > 1 || plan->channels_per_table > 1) {
         DC_TRY(dc_db_reader_reach(reader, login, reader->setup.ctx, &plan->db, err));
+        if (cut_unasked(plan, err) != DC_OK) return dc_error_context(err, "%s", login->url.label);
         if (reader->options.snapshot != DC_DB_SNAPSHOT_OFF && may_have_several_splits(plan) &&
             dc_db_choose_sharing(reader, plan->index, plan->db, err) != DC_OK)
             return dc_error_context(err, "%s", login->url.label);
@@ -147,7 +200,7 @@ dc_status dc_db_reader_plan(void *self, json_object *splits, dc_error *err)
         reader->links[i].instance->split_count = 0;
     }
 
-    dc_db_reader_finish(reader);
+    dc_db_reader_end_snapshots(reader);
     size_t joined_until = 0; /* the last entry of a server whose splits must all be in one task */
     for (size_t i = 0; i < reader->endpoint.count; i++) {
         planner plan = {

@@ -2,11 +2,15 @@
  * collation rules both, and a poor sample can cost balance but never a row. */
 #include "plugins/db/ranges.h"
 
+#include "plugins/db/endpoint.h"
 #include "types/cast.h"
+#include "types/decimal.h"
 
 enum {
     SAMPLE_SIZE = 2048,
-    MIN_KEYS_PER_RANGE = 16, /* in a dialect's sample, which a narrow `where` can leave thin */
+    MIN_KEYS_PER_RANGE = 16,    /* in a dialect's sample, which a narrow `where` can leave thin */
+    MIN_ROWS_PER_RANGE = 10000, /* fewer are not worth a connection that the job did not ask for */
+    END_DIGITS = 30,            /* which leaves room to multiply the distance between the ends */
 };
 
 /* Every stride-th key of a sorted stream of any length. */
@@ -17,6 +21,7 @@ typedef struct key_sample {
     size_t count;
     uint64_t seen;
     uint64_t stride;
+    bool saw_all; /* the stream had every row's key */
     dc_buf text;
 } key_sample;
 
@@ -74,6 +79,7 @@ static dc_status take_sample(dc_db *db, const dc_db_scan *scan, size_t ranges, k
         DC_TRY(read_keys(db, dc_buf_text(sql), sample, err));
         if (sample->seen >= DC_MIN(ranges * MIN_KEYS_PER_RANGE, SAMPLE_SIZE / 2)) return DC_OK;
     }
+    sample->saw_all = true;
     sql->size = 0;
     DC_TRY(dc_buf_printf(sql, err, "SELECT %s FROM %s WHERE %s IS NOT NULL%s%s ORDER BY 1",
                          scan->key, scan->table, scan->key, scan->where ? " AND " : "",
@@ -148,4 +154,74 @@ dc_status dc_db_key_ranges(dc_db *db, const dc_db_scan *scan, size_t wanted, dc_
     dc_buf_release(&sample.text);
     dc_arena_release(&sample.arena);
     return st == DC_OK ? st : dc_error_context(err, "splitPk %s", scan->key);
+}
+
+/* Oracle and SQLite read an end from the index only for a MIN or a MAX that stands alone. */
+static dc_status find_end(dc_db *db, const dc_db_scan *scan, const char *function, dc_arena *arena,
+                          dc_int128 *out, bool *is_whole, dc_error *err)
+{
+    dc_db_rows rows;
+    const char *sql =
+        dc_arena_printf(arena, "SELECT %s(%s) FROM %s", function, scan->key, scan->table);
+    DC_TRY(sql ? dc_db_select(db, sql, arena, &rows, err) : dc_fail_memory(err));
+    *is_whole = rows.count == 1 && rows.cells[0] &&
+                dc_decimal_parse(dc_slice_of(rows.cells[0]), END_DIGITS, 0, DC_ROUND_DOWN, out) ==
+                    DC_FIT_EXACT;
+    return DC_OK;
+}
+
+/* Even steps between the ends of the index stand in for a sample, if both are whole numbers. */
+static dc_status step_between_ends(dc_db *db, const dc_db_scan *scan, size_t *ranges,
+                                   key_sample *sample, dc_error *err)
+{
+    dc_int128 low = 0, high = 0;
+    bool is_whole;
+    DC_TRY(find_end(db, scan, "MIN", &sample->arena, &low, &is_whole, err));
+    if (is_whole) DC_TRY(find_end(db, scan, "MAX", &sample->arena, &high, &is_whole, err));
+    if (!is_whole) return DC_OK;
+
+    dc_int128 span = high - low + 1;
+    *ranges = (size_t)DC_MAX(DC_MIN((dc_int128)*ranges, span / MIN_ROWS_PER_RANGE), 1);
+    for (size_t i = 0; i < *ranges; i++) {
+        char text[DC_DECIMAL_TEXT_SIZE];
+        char *end = dc_decimal_print(text, low + span * (dc_int128)i / (dc_int128)*ranges, 0);
+        sample->keys[i] = dc_arena_copy(&sample->arena, (dc_slice){text, (size_t)(end - text)});
+        if (!sample->keys[i]) return dc_fail_memory(err);
+    }
+    sample->count = *ranges;
+    return DC_OK;
+}
+
+static dc_status cut_primary_key(dc_db *db, const dc_db_scan *scan, size_t wanted,
+                                 key_sample *sample, dc_buf *sql, dc_arena *arena, dc_strings *out,
+                                 dc_error *err)
+{
+    dc_db_columns key;
+    DC_TRY(dc_db_describe_table(db, scan->key, scan->table, &sample->arena, &key, err));
+    sample->type = key.items[0].type;
+    if (dc_kind_is_number(sample->type->kind))
+        DC_TRY(step_between_ends(db, scan, &wanted, sample, err));
+    if (sample->count == 0) DC_TRY(take_sample(db, scan, wanted, sample, sql, err));
+    if (sample->saw_all) wanted = (size_t)DC_MIN(wanted, sample->seen / MIN_ROWS_PER_RANGE);
+    DC_TRY(write_ranges(db, scan->key, sample, wanted, arena, out, err));
+    if (out->count == 0) return DC_OK;
+
+    /* SQLite's primary keys may be NULL, and so may those of a PostgreSQL table's heirs. */
+    out->count--;
+    out->items[0] = dc_arena_printf(arena, "%s OR (%s)", out->items[0], out->items[out->count]);
+    return out->items[0] ? DC_OK : dc_fail_memory(err);
+}
+
+dc_status dc_db_primary_key_ranges(dc_db *db, const dc_db_scan *scan, size_t wanted,
+                                   dc_arena *arena, dc_strings *out, dc_error *err)
+{
+    key_sample sample = {0};
+    dc_buf sql = {0};
+    *out = (dc_strings){0};
+    dc_code st =
+        cut_primary_key(db, scan, DC_MIN(wanted, DC_DB_MAX_RANGES), &sample, &sql, arena, out, err);
+    dc_buf_release(&sql);
+    dc_buf_release(&sample.text);
+    dc_arena_release(&sample.arena);
+    return st;
 }

@@ -12,5 +12,9 @@ enum {
  * each, and one for NULL. None if the keys are too few to divide. */
 dc_status dc_db_key_ranges(dc_db *db, const dc_db_scan *scan, size_t wanted, dc_arena *arena,
                            dc_strings *out, dc_error *err);
+/* The same for the first column of a primary key, at no more cost than a read of its index.
+ * `scan` has no condition. There is no range for NULL alone, and none at all for a small table. */
+dc_status dc_db_primary_key_ranges(dc_db *db, const dc_db_scan *scan, size_t wanted,
+                                   dc_arena *arena, dc_strings *out, dc_error *err);
 
 #endif

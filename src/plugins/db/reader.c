@@ -21,10 +21,12 @@ static const dc_option options[] = {
      .help =
          "A number, date or text column, best an indexed one, by which channels share a table."},
     {.name = "autoPk",
-     .type = DC_OPT_BOOL,
-     .def = "false",
+     .type = DC_OPT_CHOICE,
+     .def = "auto",
+     .choices = (const char *const[]){"auto", "true", "false", NULL},
      .offset = FIELD(auto_key),
-     .help = "Without a splitPk, use the first column of the table's primary key."},
+     .help = "Without a splitPk, channels share a table by the first column of its primary key. "
+             "auto does so only where the result stays the same; true always; false never."},
     {.name = "splitFactor",
      .type = DC_OPT_INT,
      .def = "5",
@@ -163,7 +165,11 @@ dc_status dc_db_reader_connect(void *self, dc_error *err)
 dc_status dc_db_reader_reach(const dc_db_reader *reader, const dc_db_login *login,
                              const dc_context *ctx, dc_db **out, dc_error *err)
 {
-    DC_TRY(dc_db_connect(login, ctx, out, err));
+    *out = dc_db_reader_take_spare(reader);
+    if (*out)
+        (*out)->ctx = ctx;
+    else
+        DC_TRY(dc_db_connect(login, ctx, out, err));
     const char *first = reader->writer_has_locks ? (*out)->dialect->limit_lock_waits : NULL;
     if (dc_db_endpoint_start(&reader->endpoint, *out, first, err) == DC_OK) return DC_OK;
     dc_db_close(*out);
@@ -200,9 +206,13 @@ void dc_db_reader_adapt(void *self, const dc_schema *target)
     fill_fields(reader);
 }
 
-void dc_db_reader_finish(void *self)
+void dc_db_reader_keep_order(void *self)
 {
-    dc_db_reader *reader = self;
+    ((dc_db_reader *)self)->keeps_order = true;
+}
+
+void dc_db_reader_end_snapshots(dc_db_reader *reader)
+{
     for (size_t i = 0; i < reader->endpoint.count; i++) {
         dc_db_link *link = &reader->links[i];
         dc_db_close(link->holder);
@@ -211,4 +221,10 @@ void dc_db_reader_finish(void *self)
         link->instance->snapshot = NULL;
         dc_db_pool_empty(&link->instance->pool);
     }
+}
+
+void dc_db_reader_finish(void *self)
+{
+    dc_db_close(dc_db_reader_take_spare(self));
+    dc_db_reader_end_snapshots(self);
 }

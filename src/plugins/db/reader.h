@@ -17,12 +17,18 @@ typedef enum dc_db_snapshot {
     DC_DB_SNAPSHOT_OFF,
 } dc_db_snapshot;
 
+typedef enum dc_db_auto_key {
+    DC_DB_AUTO_KEY_IF_SAFE,
+    DC_DB_AUTO_KEY_ON,
+    DC_DB_AUTO_KEY_OFF,
+} dc_db_auto_key;
+
 typedef struct dc_db_reader_options {
     dc_strings columns;
     dc_strings excluded;
     const char *where; /* in parentheses once configured, or NULL */
     const char *key;
-    bool auto_key;
+    dc_db_auto_key auto_key;
     int64_t split_factor;
     int64_t fetch_rows;
     dc_db_snapshot snapshot;
@@ -59,9 +65,11 @@ typedef struct dc_db_instance {
 typedef struct dc_db_link {
     size_t url; /* the one that answered */
     dc_db_instance *instance;
-    bool *repeats;         /* by table or query: it was listed before, and is passed over */
-    dc_strings full_names; /* of the other tables, as any connection to the server can take them */
-    dc_db *holder;         /* keeps a named snapshot alive, and the tables as they are */
+    bool *repeats;          /* by table or query: it was listed before, and is passed over */
+    dc_strings full_names;  /* of the other tables, as any connection to the server can take them */
+    dc_db *holder;          /* keeps a named snapshot alive, and the tables as they are */
+    _Atomic(dc_db *) spare; /* has served the checks, and waits to read rows */
+    int64_t spare_since_ms;
 } dc_db_link;
 
 typedef struct dc_db_reader {
@@ -76,6 +84,8 @@ typedef struct dc_db_reader {
     dc_native_type *natives;
     size_t source_count;   /* tables and queries */
     bool reordered;        /* `columns` are not in the order of the first */
+    bool keeps_order;      /* the target's result depends on the order of the rows */
+    bool cuts_unasked;     /* by the primary key, so one connection is no loss to the job */
     bool writer_has_locks; /* to wait for one of them would be to wait for ever */
 } dc_db_reader;
 
@@ -84,6 +94,11 @@ extern const dc_option *const dc_db_reader_tables[];
 static inline const dc_db_login *dc_db_reader_login(const dc_db_reader *reader, size_t entry)
 {
     return &reader->endpoint.servers[entry].logins[reader->links[entry].url];
+}
+
+static inline bool dc_db_reader_asks_for_ranges(const dc_db_reader *reader)
+{
+    return reader->options.key || reader->options.auto_key == DC_DB_AUTO_KEY_ON;
 }
 
 dc_status dc_db_reader_configure(const dc_plugin_setup *setup, void **self, dc_error *err);
@@ -96,7 +111,9 @@ dc_status dc_db_reader_open(void *self, const dc_context *ctx, json_object *spli
                             dc_error *err);
 dc_status dc_db_reader_open_witnessed(void *self, const dc_context *ctx, json_object *split,
                                       dc_testimony *testimony, dc_source **out, dc_error *err);
+void dc_db_reader_keep_order(void *self);
 void dc_db_reader_finish(void *self);
+void dc_db_reader_end_snapshots(dc_db_reader *reader);
 dc_status dc_db_reader_renew(void *self, json_object *split, bool uncommitted, dc_error *err);
 
 /* Fills in the links, the columns and the dialect. */
@@ -104,6 +121,11 @@ dc_status dc_db_reader_survey(dc_db_reader *reader, dc_error *err);
 /* Opens a connection on which to read rows. Thread safe. */
 dc_status dc_db_reader_reach(const dc_db_reader *reader, const dc_db_login *login,
                              const dc_context *ctx, dc_db **out, dc_error *err);
+
+/* In place of dc_db_close, for a connection that has only checked the source. Not thread safe. */
+void dc_db_reader_put_back(const dc_db_reader *reader, dc_db *db);
+/* The connection that was put back, or NULL. Thread safe. */
+dc_db *dc_db_reader_take_spare(const dc_db_reader *reader);
 
 /* Part of a table. All but `table` may be NULL. */
 typedef struct dc_db_part {

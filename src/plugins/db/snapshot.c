@@ -33,10 +33,17 @@ static dc_status fail_required(dc_error *err)
                             "Without \"snapshot\": true, one connection reads.");
 }
 
-static void log_fallback(const dc_context *ctx, const char *what, const dc_error *cause)
+static bool requires_sharing(const dc_db_reader *reader)
 {
-    dc_warn(ctx, "%s, so that all rows are of one moment: %s. %s%s" WAIVER_HINT, what,
-            cause->message, cause->hint, cause->hint[0] ? " " : "");
+    return reader->options.snapshot == DC_DB_SNAPSHOT_ON && !reader->cuts_unasked;
+}
+
+static void log_fallback(const dc_db_reader *reader, const char *what, const dc_error *cause)
+{
+    bool asked = !reader->cuts_unasked;
+    dc_log_write(reader->setup.ctx->log, asked ? DC_LOG_WARN : DC_LOG_INFO,
+                 "%s, so that all rows are of one moment: %s. %s%s%s", what, cause->message,
+                 cause->hint, asked && cause->hint[0] ? " " : "", asked ? WAIVER_HINT : "");
 }
 
 /* Reading at a past moment takes a privilege of its own. */
@@ -142,7 +149,6 @@ static dc_status try_pool(const dc_db_reader *reader, size_t entry, dc_error *er
 
 static dc_status choose(dc_db_reader *reader, size_t entry, dc_db *db, dc_error *err)
 {
-    const dc_context *ctx = reader->setup.ctx;
     dc_db_instance *instance = reader->links[entry].instance;
     dc_code st = try_named(reader, entry, db, err);
     instance->sharing = DC_DB_SHARING_NAMED;
@@ -152,14 +158,14 @@ static dc_status choose(dc_db_reader *reader, size_t entry, dc_db *db, dc_error 
     DC_TRY(db->driver->rollback(db, err));
 
     bool parallel = !reader->setup.durable && !instance->unshared && db->dialect->begin_snapshots;
-    bool required = reader->options.snapshot == DC_DB_SNAPSHOT_ON;
+    bool required = requires_sharing(reader);
     *err = unnamed;
     if (required && !parallel) return fail_required(err);
     if (instance->source_count > 1 || !reader->setup.durable) {
         st = try_pool(reader, entry, err);
         instance->sharing = parallel ? DC_DB_SHARING_POOL : DC_DB_SHARING_ONE_CONNECTION;
         if (st == DC_OK && !parallel && reader->setup.tasks_wanted > 1)
-            log_fallback(ctx,
+            log_fallback(reader,
                          reader->setup.durable ? "one task reads the source"
                                                : "one connection reads the source",
                          &unnamed);
@@ -170,7 +176,7 @@ static dc_status choose(dc_db_reader *reader, size_t entry, dc_db *db, dc_error 
                                 WAIVER_HINT);
     if (required) return fail_required(err);
     instance->sharing = DC_DB_SHARING_ONE_STATEMENT;
-    log_fallback(ctx, "one task reads the whole table", err);
+    log_fallback(reader, "one task reads the whole table", err);
     return DC_OK;
 }
 
@@ -239,8 +245,8 @@ static dc_status open_pool(const filling *f, const dc_context *ctx, dc_strings t
         if (st == DC_OK) dc_info(ctx, "%zu connections read the source at one moment", *count);
         /* A server that has too few connections to spare may still have one. */
         if (!dc_db_is_refusal(st) && st != DC_ERR_TRANSIENT && st != DC_ERR_DISCONNECTED) return st;
-        if (f->reader->options.snapshot == DC_DB_SNAPSHOT_ON) return fail_required(err);
-        log_fallback(ctx, "one connection reads the source", err);
+        if (requires_sharing(f->reader)) return fail_required(err);
+        log_fallback(f->reader, "one connection reads the source", err);
     }
     *count = 1;
     DC_TRY(reach(f, ctx, &connections[0], err));

@@ -36,7 +36,7 @@ static dc_status vet(dc_db_reader *reader, dc_db *db, dc_error *err)
     for (size_t i = 0; i < reader->options.checks.count; i++) {
         const char *sql = reader->options.checks.items[i];
         dc_db_rows rows;
-        if (dc_db_select(db, sql, reader->setup.arena, &rows, err) != DC_OK)
+        if (dc_db_select_typed(db, sql, reader->setup.arena, &rows, err) != DC_OK)
             return dc_error_context(err, "preSql[%zu]", i);
         const char *answer = rows.count == 1 ? rows.cells[0] : NULL;
         if (!answer || answer[0] != '0' || answer[strspn(answer, "0.")] != '\0')
@@ -318,9 +318,11 @@ static dc_status inspect_entries(survey *s, dc_error *err)
             s->entry == 0 || (reader->dialect && strcmp(own->name, reader->dialect->name) == 0 &&
                               own->driver == reader->dialect->driver);
         reader->dialect = alike ? own : NULL;
-        dc_db_close(s->db);
-        if (st != DC_OK)
+        if (st != DC_OK) {
+            dc_db_close(s->db);
             return dc_error_context(err, "%s", dc_db_reader_login(reader, s->entry)->url.label);
+        }
+        dc_db_reader_put_back(reader, s->db);
     }
     return DC_OK;
 }
