@@ -99,7 +99,8 @@ static dc_status copy_splits(attempt *a, json_object *splits, json_object *resul
     if (a->info.destination >= DC_MAX(copy->target.destinations, 1))
         return dc_fail(err, DC_ERR_CORRUPT, "the writer has no table for task %zu", a->info.task);
     DC_TRY(copy->writer->open(copy->sink.self, &a->info, &a->sink, err));
-    a->sink->fatal_refusals = fatal_dirty_rows(a->setting->dirty->limit);
+    if (a->sink->joins_batches)
+        a->sink->fatal_refusals = fatal_dirty_rows(a->setting->dirty->limit);
     for (size_t i = 0; i < dc_json_count(splits); i++)
         DC_TRY(copy_split(a, dc_json_item(splits, i), err));
     DC_TRY(a->sink->ops->finish(a->sink, result, err));
