@@ -20,7 +20,8 @@ static bool is_too_long(const dc_column *column, size_t row)
 {
     dc_kind kind = column->type->kind;
     return dc_kind_has_slices(kind) && !dc_column_is_null(column, row) &&
-           DC_VALUES(column, dc_slice)[row].size > (kind == DC_NUMERIC ? MAX_NUMERIC_BYTES : MAX_TEXT_BYTES);
+           DC_VALUES(column, dc_slice)[row].size >
+               (kind == DC_NUMERIC ? MAX_NUMERIC_BYTES : MAX_TEXT_BYTES);
 }
 
 /* `*out` has a row per entry, and is NULL if no value of the source's type is a number. */

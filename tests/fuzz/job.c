@@ -4,7 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "app/check/offline.h"
+#include "app/check/placeholders.h"
 #include "app/define_file.h"
 #include "app/registry.h"
 #include "engine/plan_file.h"
@@ -60,12 +60,15 @@ static void read_arrow_format(dc_slice text, dc_arena *arena)
         abort();
 }
 
-static void make_placeholders(dc_slice text, dc_arena *arena)
+static void make_placeholders(dc_slice text)
 {
     dc_error err;
-    dc_buf made = {0};
-    if (dc_placeholders_make(text, (dc_strings){0}, arena, &made, &err) == DC_ERR_MEMORY) abort();
-    dc_buf_release(&made);
+    dc_placeholders found = {0};
+    dc_strings definitions;
+    dc_code st = dc_placeholders_find(text, false, (dc_strings){0}, &found, &err);
+    if (st == DC_OK) st = dc_placeholders_define(&found, 1, (dc_strings){0}, &definitions, &err);
+    if (st == DC_ERR_MEMORY) abort();
+    dc_placeholders_release(&found);
 }
 
 static void read_job(const uint8_t *data, size_t size)
@@ -103,7 +106,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     } else if (size > 0 && text[0] == '+') {
         read_arrow_format((dc_slice){text + 1, size - 1}, &arena);
     } else {
-        make_placeholders((dc_slice){text, size}, &arena);
+        make_placeholders((dc_slice){text, size});
         read_job(data, size);
     }
     dc_arena_release(&arena);

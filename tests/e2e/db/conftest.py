@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from e2e.db.loads import own_tables
 from harness import text_reader
 
 SYSTEMS = {
@@ -74,6 +75,10 @@ def db(request, connect_system, decant):
     yield database
     decant.close()  # a job that is still running would hold locks
     database.clean_up()
+    # The next load would drop what a killed one has left, but its target is gone.
+    if database.name in STOCK:
+        for name in own_tables(database):
+            database.execute(f"DROP TABLE {name}")
 
 
 @pytest.fixture

@@ -21,7 +21,11 @@ def own_tables(db):
     if db.name == "sqlite":
         sql = "SELECT name FROM sqlite_master WHERE type = 'table'"
     else:
-        sql = "SELECT tablename FROM pg_tables" if hasattr(db, "connect") else "SHOW TABLES"
+        sql = (
+            "SELECT tablename FROM pg_tables WHERE schemaname = current_schema()"
+            if hasattr(db, "connect")
+            else "SHOW TABLES"
+        )
     names = (name for (name,) in db.execute(sql))
     return [name for name in names if name.startswith("decant_") and name != "decant_run_keys"]
 

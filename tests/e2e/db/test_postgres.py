@@ -384,5 +384,5 @@ def test_a_reader_does_not_wait_for_ever_behind_an_atomic_pre_sql(decant, db):
     )
     db.undo_later(f"DROP FUNCTION {table} CASCADE")
     writer = db.writer(table, atomic=True, preSql=["DELETE FROM @table"])
-    decant.run(job(reader, writer)).failed("preSql must leave the source alone")
+    decant.run(job(reader, writer)).failed(source, "which is the job's source")
     assert db.rows(source) == [("a",)]

@@ -89,7 +89,9 @@ static dc_status bind_columns(pairs_source *self, const dc_read_request *request
 {
     const dc_field all[] = {{"number", dc_type_simple(DC_INT64)},
                             {"word", dc_type_simple(DC_STRING)}};
-    const dc_schema stored = {all, WIDTH};
+    const dc_schema schema = {all, WIDTH};
+    dc_stored_columns stored;
+    DC_TRY(dc_stored_columns_init(&stored, &schema, &self->arena, err));
     for (size_t i = 0; i < WIDTH; i++) DC_TRY(dc_column_init(&self->columns[i], all[i].type, err));
 
     size_t count = request->columns ? request->column_count : WIDTH;
