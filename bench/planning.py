@@ -13,7 +13,7 @@ def plan_files(bench: Bench, count: int) -> Timing:
         first.write_text("1\n" * 50_000)
         for name in range(1, FILES_PER_FOLDER):
             first.with_name(f"{name}.csv").hardlink_to(first)
-    reader = plugin("txtfilereader", path=source, column=["*"])
+    reader = plugin("txtfilereader", path=source, column=["*"], everyFile=True)
     target = bench.scratch / "out"
     writer = plugin("txtfilewriter", path=target, fileName="part", writeMode="truncate")
     plan = Entrant(

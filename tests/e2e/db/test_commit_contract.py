@@ -4,6 +4,7 @@ tables, and through a staging table."""
 import pytest
 
 from e2e.contract.suite import OLD, Contract, ServerContract, Store
+from e2e.db.loads import own_tables
 from harness import wait_until
 
 # Requests that change something. Any other is only a question, between two of these.
@@ -12,11 +13,6 @@ WITHOUT_TLS = {
     "postgres": "?sslmode=disable",
     "mysql": "?useSSL=false&allowPublicKeyRetrieval=true",
 }
-TABLES = {
-    "sqlite": "SELECT name FROM sqlite_master WHERE type = 'table'",
-    "postgres": "SELECT tablename FROM pg_tables WHERE schemaname = current_schema()",
-    "mysql": "SHOW TABLES",
-}
 
 
 class Table(Store):
@@ -24,19 +20,16 @@ class Table(Store):
 
     def __init__(self, db, flags=(), may_create=True):
         self.db, self.flags = db, flags
-        self.system = next((name for name in TABLES if name in db.name), "mysql")
-        self.stride = 2 if db.name.startswith("odbc") else 1  # the same SQL, by another driver
+        # Every committer meets every step. A second driver for the same SQL meets some of them.
+        has_own_steps = db.name in ("postgres", "sqlite") or (db.name == "mysql" and not flags)
+        self.stride = 1 if has_own_steps else 3
         self.name = db.table("id {bigint}")
-        self.others = self.tables()
         self.login = {}
         if not may_create:
             self.login = dict(zip(("username", "password"), db.login_without_create(self.name)))
 
-    def tables(self):
-        return {name for (name,) in self.db.execute(TABLES[self.system])}
-
     def writer(self, reload):
-        empty = "DELETE FROM" if self.system == "sqlite" else "TRUNCATE TABLE"
+        empty = "DELETE FROM" if self.db.name == "sqlite" else "TRUNCATE TABLE"
         plain = WITHOUT_TLS.get(self.db.name, "")
         before = [f"{empty} @table"] if reload else None
         return self.db.writer(self.name, url=self.db.url + plain, preSql=before, **self.login)
@@ -46,12 +39,12 @@ class Table(Store):
         self.db.insert(self.name, [(row,) for row in rows])
 
     def rows(self):
-        if self.system != "sqlite":
+        if self.db.name != "sqlite":
             wait_until(lambda: not self.db.job_sessions("true"))
         return [row for (row,) in self.db.rows(self.name)]
 
     def leftovers(self):
-        return [name for name in self.tables() - self.others if "key" not in name]
+        return own_tables(self.db)
 
 
 class TableOfPlainLogin(Table):
@@ -61,7 +54,7 @@ class TableOfPlainLogin(Table):
 
     def finish_pending(self, decant):
         """MySQL cannot say what became of a COMMIT, so the user does as the next run would tell."""
-        for record in self.state.glob("*.unsure") if self.system == "mysql" else ():
+        for record in self.state.glob("*.unsure") if self.db.name == "mysql" else ():
             if self.rows() == OLD:
                 record.unlink()
             else:

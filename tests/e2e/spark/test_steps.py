@@ -66,8 +66,11 @@ def test_a_packed_job_replaces_only_an_older_one(decant, tmp_path, target):
 
     for _ in range(2):
         decant("plan", load, "--pack", tmp_path / "packed").ok()
-    decant("plan", load, "--pack", tmp_path / "in.csv").failed("is not a packed job")
+    (tmp_path / "notes").write_text("mine")
+    decant("plan", load, "--pack", tmp_path / "notes").failed("is not a packed job")
+    decant("plan", load, "--pack", tmp_path / "in.csv").failed("part of the job's input")
 
+    assert (tmp_path / "notes").read_text() == "mine"
     assert (tmp_path / "in.csv").read_text() == "1\n"
 
 
@@ -79,7 +82,7 @@ def test_a_plan_of_100000_files_holds_each_once(decant, tmp_path, target):
         first.write_text("1\n" * 500)
         for file in range(1, 1000):
             first.with_name(f"{file}.csv").hardlink_to(first)
-    load = job(text_reader(tmp_path / "in", ["long"]), text_writer(target))
+    load = job(text_reader(tmp_path / "in", ["long"], everyFile=True), text_writer(target))
 
     head, *tasks, _ = map(json.loads, decant("plan", load, "--tasks=40").ok().stdout.splitlines())
 

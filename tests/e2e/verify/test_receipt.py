@@ -98,7 +98,7 @@ def test_every_cent_of_the_source_is_accounted_for(decant, load, target):
 
 def test_overflow_to_null_and_transformers_are_changes(decant, load):
     huge = "1" + "0" * 50
-    ones = {"name": "dx_replace", "parameter": {"columnIndex": 1, "paras": ["0", "1", "1"]}}
+    ones = {"name": "dx_pad", "parameter": {"columnIndex": 1, "paras": ["l", "5", "1"]}}
 
     nulled = decant.run(load([f"1,{huge},x", "2,3,x"], onOverflow="null")).ok()
     edited = decant.run(load(["1,9.50,x", "2,1.25,x"], transformer=[ones])).ok()
@@ -107,7 +107,7 @@ def test_overflow_to_null_and_transformers_are_changes(decant, load):
         balance = balance_of(nulled.column("amount"))
         assert (balance["source"], balance["changed"]) == (Decimal(huge) + 3, Decimal(huge))
     balance = balance_of(edited.column("amount"))
-    assert (balance["source"], balance["changed"]) == (Decimal("10.75"), 8)
+    assert (balance["source"], balance["changed"]) == (Decimal("10.75"), -20)
 
 
 def test_a_writers_own_rounding_and_refusals_are_in_the_balance(decant, tmp_path, target):
