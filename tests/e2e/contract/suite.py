@@ -46,6 +46,10 @@ class Store:
         """What decant has left beside the rows, but for run keys."""
         raise NotImplementedError
 
+    def answer(self, result):
+        """Where a server cannot say how a commit ended: does what the run asks of its user."""
+        return False
+
     def finish_pending(self, decant):
         """Where a commit is several steps: checks that a pending one is marked, and finishes it."""
 
@@ -109,6 +113,8 @@ class Load:
             self.store.finish_pending(self.decant)
             assert self.store.rows() in (OLD, self.new), f"{moment}: {result!r}"
             again = self.start(*flags).wait()
+            if again.code != 0 and self.store.answer(again):
+                again = self.start(*flags).wait()
             assert again.code == 0, f"the run after {moment}: {again!r}"
         assert self.store.rows() == self.new, f"{moment}: {result!r}"
 

@@ -1,6 +1,9 @@
 """The committers' contract, on tables: in one transaction, with and without the right to create
 tables, and through a staging table."""
 
+import os
+import re
+
 import pytest
 
 from e2e.contract.suite import OLD, Contract, ServerContract, Store
@@ -42,6 +45,17 @@ class Table(Store):
         if self.db.name != "sqlite":
             wait_until(lambda: not self.db.job_sessions("true"))
         return [row for (row,) in self.db.rows(self.name)]
+
+    def answer(self, result):
+        """Only MySQL and MariaDB, with a login that can store no commit record, may have to ask."""
+        asked = re.search(r'Look in the table.* take (\S+) off the name of "(.*?)"', result.output)
+        if not asked or not self.login or "postgres" in self.db.name:
+            return False
+        if self.rows() == OLD:
+            os.unlink(asked[2])
+        else:
+            os.rename(asked[2], asked[2].removesuffix(asked[1]))
+        return True
 
     def leftovers(self):
         return own_tables(self.db)
