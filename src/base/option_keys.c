@@ -170,6 +170,7 @@ static const char *right_place(const level *here, const char *key, json_object *
     if (dc_json_key_is_remark(key) || *json_object_get_string(value) == '\0') return NULL;
     if (dc_is_near_miss(key, "transformer")) return "\"transformer\" goes beside \"reader\"";
     if (strcmp(key, "minRows") == 0) return "it goes in the writer's \"parameter\"";
+    if (strcmp(key, "timeZone") == 0) return "it goes in \"column\", in \"common\"";
     if (!is_listed(vital, key)) return NULL;
     const level *outer = here->outer;
     if (outer && find_option(outer->tables, key) && lacks_key(outer->object, key))

@@ -162,3 +162,8 @@ job:
 def test_yaml_may_override_a_merged_key_but_not_its_own(decant):
     assert decant.run(decant.job_file(YAML % "b"), "--yaml").ok().stdout == "a\tb\n"
     decant.run(decant.job_file(YAML % "c"), "--yaml").failed('"value" is there twice', "line 12")
+
+
+@pytest.mark.parametrize("place", [("common",), ("job", "setting"), READER])
+def test_a_time_zone_that_would_have_no_effect_stops_the_job(decant, place):
+    decant.run(with_key(cards(), place, "timeZone", "UTC"), "--datax").failed("timeZone", "common")
