@@ -28,6 +28,8 @@ PARTS: dict[str, tuple[str, Callable[[Bench], None]]] = {
     "spark": ("On Spark", spark.spark),
     "planning": ("Planning", planning.planning),
 }
+# A server takes rows far more slowly than a file does, so these have fewer rows and rounds.
+ON_SERVERS = ("everyday", "reloads")
 
 
 def peer_versions(part: Bench) -> list[str]:
@@ -54,7 +56,7 @@ def describe(rows: int, part: Bench) -> str:
 
 def run_part(name: str, options: argparse.Namespace) -> None:
     title, measure = PARTS[name]
-    rows, rounds = (1_000_000, 3) if name == "everyday" else (5_000_000, 5)
+    rows, rounds = (1_000_000, 3) if name in ON_SERVERS else (5_000_000, 5)
     rows, rounds = options.rows or rows, options.rounds or rounds
     with tempfile.TemporaryDirectory(prefix="decant-bench-") as scratch:
         os.chmod(scratch, 0o755)  # A server may run as a user of its own.
@@ -72,8 +74,12 @@ def main() -> None:
     parser.add_argument(
         "parts", nargs="*", metavar="PART", help=f"all, or some of: {' '.join(PARTS)}"
     )
-    parser.add_argument("--rows", type=int, help="of the ledger: 5 million, or 1 for everyday")
-    parser.add_argument("--rounds", type=int, help="runs of each program: 5, or 3 for everyday")
+    parser.add_argument(
+        "--rows", type=int, help="of the ledger: 5 million, or 1 for everyday and reloads"
+    )
+    parser.add_argument(
+        "--rounds", type=int, help="runs of each program: 5, or 3 for everyday and reloads"
+    )
     parser.add_argument(
         "--job",
         action="append",

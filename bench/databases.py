@@ -116,11 +116,12 @@ class Database(ABC):
             )
             bench.at_most(f"{work}: verify's time over the copy's", proof.wall / whole.wall, 2)
 
-        small = make(data.table, bench.ledger_rows // 10, bench.data_folder)
-        tenth = Entrant([run(self.reload_job(small, CHANNELS))], self.quiesce)
-        peak_mb = bench.race(f"{work}, a tenth of the rows", {"decant": tenth}, 1)["decant"].peak_mb
+        # Fewer rows would not fill the batches, and so would take less memory.
+        small = make(data.table, bench.ledger_rows // 3, bench.data_folder)
+        third = Entrant([run(self.reload_job(small, CHANNELS))], self.quiesce)
+        peak_mb = bench.race(f"{work}, a third of the rows", {"decant": third}, 1)["decant"].peak_mb
         bench.at_most(
-            f"{self.title}: peak memory over that for a tenth", whole.peak_mb / peak_mb, 1.25
+            f"{self.title}: peak memory over that for a third", whole.peak_mb / peak_mb, 1.25
         )
 
     def race(self) -> None:
@@ -226,8 +227,6 @@ class MySQL(MariaDB):
 
 
 def reloads(bench: Bench) -> None:
-    """Of a fifth of the ledger, since a server takes rows far more slowly than a file does."""
-    bench.ledger_rows //= 5
     for name, kind in (("postgres", Postgres), ("mysql", MySQL)):
         with service(bench, name) as (url, password):
             kind(bench, bench.data("ledger"), url, password).race_reloads()
