@@ -22,7 +22,8 @@ def check(entry):
 
 def test_every_source_compiles_for_arm64():
     entries = json.loads((ROOT / "build/compile_commands.json").read_text())
-    sources = [entry for entry in entries if entry["file"].startswith(str(ROOT / "src"))]
+    # The files that include a list are compiled a second time, for the extended program.
+    sources = {e["file"]: e for e in entries if e["file"].startswith(str(ROOT / "src"))}.values()
     assert len(sources) == len([*ROOT.glob("src/**/*.c"), *ROOT.glob("src/**/*.cpp")])
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
