@@ -116,13 +116,12 @@ class Database(ABC):
             )
             bench.at_most(f"{work}: verify's time over the copy's", proof.wall / whole.wall, 2)
 
-        # Fewer rows would not fill the batches, and so would take less memory.
-        small = make(data.table, bench.ledger_rows // 3, bench.data_folder)
-        third = Entrant([run(self.reload_job(small, CHANNELS))], self.quiesce)
-        peak_mb = bench.race(f"{work}, a third of the rows", {"decant": third}, 1)["decant"].peak_mb
-        bench.at_most(
-            f"{self.title}: peak memory over that for a third", whole.peak_mb / peak_mb, 1.25
-        )
+        # Not fewer rows: those would fill neither the batches nor the second channel.
+        large = make(data.table, bench.ledger_rows * 3, bench.data_folder)
+        entrant = Entrant([run(self.reload_job(large, CHANNELS))], self.quiesce)
+        tripled = bench.race(f"{work}, three times the rows", {"decant": entrant}, 1)["decant"]
+        growth = tripled.peak_mb / whole.peak_mb
+        bench.at_most(f"{self.title}: peak memory for three times the rows", growth, 1.25)
 
     def race(self) -> None:
         """The client's dumps are checked when they are loaded."""
